@@ -1,0 +1,5 @@
+lacewing_library(math Eigen3::Eigen Boost::headers)
+lacewing_library(random lacewing_math)
+lacewing_library(diagnostics lacewing_math)
+lacewing_library(output lacewing_diagnostics)
+lacewing_library(mcmc lacewing_random lacewing_diagnostics Threads::Threads)
