@@ -1,0 +1,22 @@
+#pragma once
+#include <cstddef>
+
+/// Compiles a function both for baseline x86-64 and for AVX2 with FMA; the loader picks one.
+#define LACEWING_VECTORISED [[gnu::target_clones("arch=x86-64-v3", "default")]]
+
+namespace lacewing::runtime {
+
+/// Four doubles that are computed on at once. Loops with sums spell their vectors out, because the
+/// compiler may not reorder additions. Passed by reference, as the two clones' conventions differ.
+using Lanes [[gnu::vector_size(32), gnu::aligned(8), gnu::may_alias]] = double;
+inline constexpr std::size_t kLaneCount = 4;
+
+constexpr std::size_t paddedToLanes(std::size_t count) {
+  return (count + kLaneCount - 1) / kLaneCount * kLaneCount;
+}
+
+inline Lanes &lanesAt(double *first) { return *reinterpret_cast<Lanes *>(first); }
+inline const Lanes &lanesAt(const double *first) { return *reinterpret_cast<const Lanes *>(first); }
+inline double sumOf(const Lanes &lanes) { return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]); }
+
+} // namespace lacewing::runtime

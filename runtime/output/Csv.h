@@ -1,0 +1,19 @@
+#pragma once
+#include "runtime/output/Table.h"
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+/// The CSV files of a kept fit. Numbers are the shortest that read back exactly, and infinities are
+/// `Inf` and `-Inf`. A failure to open, write or close throws std::system_error naming the file.
+namespace lacewing::runtime {
+
+/// A row for each variable. Undefined values are empty fields.
+void writeSummaryCsv(const std::filesystem::path &path, std::span<const NamedSummary> rows);
+
+/// A row for each draw. There is a column for each name, and all are equally long.
+void writeChainCsv(const std::filesystem::path &path, std::span<const std::string> names,
+                   std::span<const std::span<const double>> columns);
+
+} // namespace lacewing::runtime
