@@ -33,7 +33,7 @@ public:
   void drawMomentum(Random &random, double *momentum) const;
   /// Carries `momentumBefore` over the time `lag` to `position`, and starts a step of signed size
   /// `step` from there. Returns the kinetic energy at `position`.
-  double advance(const Pass &pass, double lag, double step);
+  double advance(const Pass &pass, double lag, double step) const;
 
 private:
   std::size_t denseCount_ = 0;

@@ -42,8 +42,8 @@ private:
   void adapt(const NutsReport &report);
 
   NutsOptions options_;
-  Trajectory trajectory_;
   MetricEstimator estimator_;
+  Trajectory trajectory_;
   WarmupSchedule schedule_;
   DualAveraging averaging_;
   double stepSize_ = 1;

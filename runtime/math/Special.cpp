@@ -1,0 +1,70 @@
+#include "runtime/math/Special.h"
+
+#include "runtime/math/BoostPolicy.h"
+
+#include <boost/math/special_functions/digamma.hpp>
+#include <boost/math/special_functions/erf.hpp>
+#include <boost/math/special_functions/polygamma.hpp>
+#include <boost/math/special_functions/trigamma.hpp>
+
+#include <cmath>
+#include <numbers>
+
+namespace lacewing::runtime {
+
+double logGamma(double x) {
+  // std::lgamma writes the sign to a global variable.
+  int sign = 0;
+  return x >= 0 ? ::lgamma_r(x, &sign) : kNaN;
+}
+
+double polygamma(double order, double x) {
+  if (!(x >= 0 && order >= 0 && order <= std::numeric_limits<int>::max()))
+    return kNaN;
+  const int n = static_cast<int>(order);
+  if (n != order)
+    return kNaN;
+  if (x == 0)
+    return n % 2 == 0 ? -kInfinity : kInfinity;
+  if (x == kInfinity)
+    return n == 0 ? kInfinity : 0;
+  if (n == 0)
+    return boost::math::digamma(x, BoostPolicy());
+  if (n == 1)
+    return boost::math::trigamma(x, BoostPolicy());
+  return nanIfThrown([&] { return boost::math::polygamma(n, x, BoostPolicy()); });
+}
+
+double softplus(double x) { return (x > 0 ? x : 0) + std::log1p(std::exp(-std::abs(x))); }
+
+double logistic(double x) {
+  const double odds = std::exp(-std::abs(x));
+  return (x > 0 ? 1 : odds) / (1 + odds);
+}
+
+// The switch point is from Mächler (2012), "Accurately computing log(1 - exp(-|a|))".
+double log1mExp(double x) {
+  return x > -std::numbers::ln2 ? std::log(-std::expm1(x)) : std::log1p(-std::exp(x));
+}
+
+double normalCdf(double x) { return 0.5 * std::erfc(-x / std::numbers::sqrt2); }
+
+double logNormalCdf(double x) {
+  if (x > 0)
+    return std::log1p(-normalCdf(-x));
+  if (x > -35)
+    return std::log(normalCdf(x));
+  // Φ(x) = φ(x) / |x| * (1 - 1/x² + 1·3/x⁴ - ...); seven terms reach full precision here.
+  double series = 1;
+  for (int odd = 13; odd > 0; odd -= 2)
+    series = 1 - odd * series / (x * x);
+  return -0.5 * x * x - 0.5 * std::log(2 * std::numbers::pi) + std::log(series / -x);
+}
+
+double normalQuantile(double p) {
+  if (!isProbability(p))
+    return kNaN;
+  return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, BoostPolicy());
+}
+
+} // namespace lacewing::runtime
