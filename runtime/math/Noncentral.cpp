@@ -110,7 +110,7 @@ double logNoncentralTDensity(double k, double delta, double x) {
   const double radius = std::hypot(x, std::sqrt(k));
   const double cosine = std::sqrt(k) / radius;
   const double logConstant = -0.5 * std::log(pi) - logGamma(k / 2) - (k - 1) / 2 * ln2;
-  return logConstant + k * std::log(cosine) - std::log(radius) -
+  return logConstant + k * (std::log(k) / 2 - std::log(radius)) - std::log(radius) -
          0.5 * (delta * cosine) * (delta * cosine) + logNormalMoment(k, delta * (x / radius));
 }
 

@@ -37,12 +37,17 @@ double estimateScale(double positionSquares, double gradientSquares, double coun
   return isPositiveFinite(positionSquares) ? std::sqrt(positionSquares / (count - 1)) : old;
 }
 
-/// A column for each draw, less their mean. Equal draws give exact zeros.
-Matrix deviationsOf(const std::vector<double> &draws, Eigen::Index rows) {
+/// A column for each draw, less their mean, and one for each probe. Equal draws give exact zeros.
+Matrix deviationsOf(const std::vector<double> &draws, const std::vector<double> &probes,
+                    Eigen::Index rows) {
   const Eigen::Map<const Matrix> values(draws.data(), rows, std::ssize(draws) / rows);
   const Matrix shifted = values.colwise() - values.col(0);
   const Eigen::VectorXd mean = shifted.rowwise().mean();
-  return shifted.colwise() - mean;
+  const Eigen::Map<const Matrix> changes(probes.data(), rows, std::ssize(probes) / rows);
+  Matrix deviations(rows, values.cols() + changes.cols());
+  deviations.leftCols(values.cols()) = shifted.colwise() - mean;
+  deviations.rightCols(changes.cols()) = changes;
+  return deviations;
 }
 
 /// The sum of squares and products, with `prior` more draws of unit covariance.
@@ -106,14 +111,36 @@ void MetricEstimator::observe(std::span<const double> position, std::span<const 
   gradients_.add(gradient, metric_.denseCount, count_);
 }
 
+void MetricEstimator::probe(Target &target, std::span<const double> position,
+                            std::span<const double> gradient, double distance) {
+  const std::size_t order = metric_.denseCount;
+  if (count_ >= 2 * order)
+    return;
+  // The probes count as one draw for each coordinate.
+  const double weight = std::sqrt(order) / distance;
+  std::vector<double> moved(position.begin(), position.end()), slopes(position.size());
+  for (std::size_t axis = 0; axis < order; ++axis) {
+    for (std::size_t i = 0; i < order; ++i)
+      moved[i] = position[i] + distance * metric_.factor[axis * order + i];
+    if (!std::isfinite(target.evaluate(moved, slopes)) ||
+        !std::ranges::all_of(slopes, [](double slope) { return std::isfinite(slope); }))
+      continue;
+    for (std::size_t i = 0; i < order; ++i) {
+      positions_.probes.push_back(weight * (moved[i] - position[i]));
+      gradients_.probes.push_back(weight * (slopes[i] - gradient[i]));
+    }
+  }
+}
+
 void MetricEstimator::update() {
   if (count_ >= kFewestDraws) {
     for (std::size_t i = 0; i < metric_.scales.size(); ++i)
       metric_.scales[i] =
           estimateScale(positions_.squares[i], gradients_.squares[i], count_, metric_.scales[i]);
     if (const auto order = static_cast<Eigen::Index>(metric_.denseCount); order > 0)
-      refineFactor({metric_.factor.data(), order, order}, deviationsOf(positions_.dense, order),
-                   deviationsOf(gradients_.dense, order));
+      refineFactor({metric_.factor.data(), order, order},
+                   deviationsOf(positions_.dense, positions_.probes, order),
+                   deviationsOf(gradients_.dense, gradients_.probes, order));
   }
   forgetDraws();
 }
@@ -127,6 +154,7 @@ void MetricEstimator::forgetDraws() {
   count_ = 0;
   for (Sample *sample : {&positions_, &gradients_}) {
     sample->dense.clear();
+    sample->probes.clear();
     sample->means.assign(metric_.scales.size(), 0);
     sample->squares.assign(metric_.scales.size(), 0);
   }

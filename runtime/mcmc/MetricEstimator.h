@@ -1,5 +1,6 @@
 #pragma once
 #include "runtime/mcmc/Metric.h"
+#include "runtime/mcmc/Target.h"
 
 #include <cstddef>
 #include <span>
@@ -18,6 +19,10 @@ public:
   MetricEstimator(std::size_t dimension, std::size_t denseCount);
 
   void observe(std::span<const double> position, std::span<const double> gradient);
+  /// Fewer draws than the dense block has coordinates cannot show its shape. If there are too few,
+  /// this adds how the gradient changes over `distance` along each of the block's whitened axes.
+  void probe(Target &target, std::span<const double> position, std::span<const double> gradient,
+             double distance);
   /// Improves the metric with the draws observed, and then forgets them. Where they say nothing, as
   /// for a coordinate that never moved, the metric stays as it was.
   void update();
@@ -33,6 +38,8 @@ private:
 
     /// The dense block's part of each draw.
     std::vector<double> dense;
+    /// Its change over each probe.
+    std::vector<double> probes;
     /// Running means and sums of squared deviations of the other coordinates.
     std::vector<double> means, squares;
   };

@@ -49,7 +49,7 @@ NutsReport Nuts::step(Target &target, std::span<double> position, Random &random
     std::ranges::copy(trajectory_.position(), position.begin());
   }
   if (warmingUp())
-    adapt(report);
+    adapt(target, report);
   return report;
 }
 
@@ -68,7 +68,7 @@ void Nuts::searchStepSize(Target &target, Random &random) {
   needsStepSearch_ = false;
 }
 
-void Nuts::adapt(const NutsReport &report) {
+void Nuts::adapt(Target &target, const NutsReport &report) {
   if (hasPoint_) {
     averaging_.observe(report.acceptance);
     stepSize_ = averaging_.current();
@@ -77,6 +77,8 @@ void Nuts::adapt(const NutsReport &report) {
   }
   const bool early = schedule_.inShortWindow();
   if (schedule_.advance()) {
+    if (early && hasPoint_)
+      estimator_.probe(target, trajectory_.position(), trajectory_.gradient(), stepSize_);
     estimator_.update();
     trajectory_.setMetric(estimator_.metric());
     // An early metric may differ from the last by orders of magnitude, and a late one hardly does.

@@ -27,6 +27,7 @@ public:
   /// Moves `position` by one transition. Pass `targetChanged` if the target or `position` has
   /// changed since the last step; otherwise that step's density and gradient are reused. A position
   /// without a finite density and gradient stays where it is and is reported as divergent.
+  /// The target's last evaluation is usually not at the new position.
   NutsReport step(Target &target, std::span<double> position, Random &random, bool targetChanged);
 
   /// Lets the next `iterations` steps adapt, starting from the present tuning.
@@ -39,7 +40,7 @@ public:
 
 private:
   void searchStepSize(Target &target, Random &random);
-  void adapt(const NutsReport &report);
+  void adapt(Target &target, const NutsReport &report);
 
   NutsOptions options_;
   MetricEstimator estimator_;
