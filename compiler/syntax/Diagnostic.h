@@ -54,6 +54,9 @@ public:
 /// "file:line:column: <severity>: message [id]", the line with a caret, the notes, then the hint.
 [[nodiscard]] std::string render(const Diagnostic &diagnostic, std::string_view severity);
 
+/// The start of a piece of the user's text, short and clean enough to quote in a message.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
 /// The candidate that `word` is most likely a misspelling of, if one is close.
 [[nodiscard]] std::optional<std::string> closestSpelling(std::string_view word,
                                                          std::span<const std::string> candidates);
