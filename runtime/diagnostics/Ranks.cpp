@@ -42,8 +42,9 @@ void sortByKey(std::vector<KeyedIndex> &items) {
 template <typename Items, typename Member, typename Visit>
 void forEachRun(const Items &items, Member member, Visit visit) {
   for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    while (++end < items.size() && items[end].*member == items[begin].*member) {
-    }
+    end = begin + 1;
+    while (end < items.size() && items[end].*member == items[begin].*member)
+      ++end;
     visit(begin, end);
   }
 }

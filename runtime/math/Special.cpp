@@ -19,7 +19,7 @@ double logGamma(double x) {
 }
 
 double polygamma(double order, double x) {
-  if (!(x >= 0 && order >= 0 && order <= std::numeric_limits<int>::max()))
+  if (std::isunordered(order, x) || x < 0 || order < 0 || order > std::numeric_limits<int>::max())
     return kNaN;
   const int n = static_cast<int>(order);
   if (n != order)

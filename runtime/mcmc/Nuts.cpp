@@ -61,8 +61,9 @@ void Nuts::searchStepSize(Target &target, Random &random) {
     for (int i = 0; i < kMostDoublings && accepts(2 * stepSize_); ++i)
       stepSize_ *= 2;
   } else {
-    for (int i = 0; i < kMostDoublings && !accepts(stepSize_ /= 2); ++i) {
-    }
+    stepSize_ /= 2;
+    for (int i = 1; i < kMostDoublings && !accepts(stepSize_); ++i)
+      stepSize_ /= 2;
   }
   averaging_.restart(stepSize_);
   needsStepSearch_ = false;

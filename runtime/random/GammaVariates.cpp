@@ -43,7 +43,7 @@ double drawGamma(Random &random, double shape) {
 }
 
 double drawLogGamma(Random &random, double shape) {
-  if (!(shape > 0 && shape < 1))
+  if (!isPositiveFinite(shape) || shape >= 1)
     return std::log(drawGamma(random, shape));
   const double boosted = drawPeakedGamma(random, shape + 1);
   return std::log(boosted) - random.exponential() / shape;
