@@ -26,7 +26,14 @@ struct Dataset {
   std::optional<SourceRange> bugsForm;
 };
 
+/// How the values inside `structure(...)` fill an array. The other formats leave no doubt.
+enum class ElementOrder { Detect, RowMajor, ColumnMajor };
+
 /// Adds the arrays of a file to `dataset`. Throws InputError on bad input.
-void readData(const Source &source, Dataset &dataset, Warnings &warnings);
+void readData(const Source &source, Dataset &dataset, Warnings &warnings,
+              ElementOrder order = ElementOrder::Detect);
+
+/// Sets a scalar from text such as `N=100`, in place of any value that it had. Throws InputError.
+void setScalar(std::string_view assignment, Dataset &dataset);
 
 } // namespace lacewing

@@ -1,0 +1,43 @@
+#pragma once
+#include "compiler/data/Dataset.h"
+
+#include <limits>
+
+namespace lacewing {
+
+inline constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
+inline constexpr std::int64_t kMaxElements = std::numeric_limits<std::int32_t>::max();
+/// The values that a file may call for without spelling them out, as `1:n` does. Without it a few
+/// bytes could exhaust the memory.
+inline constexpr std::int64_t kMaxImpliedValues = 100'000'000;
+inline constexpr int kMaxDataNesting = 64;
+
+/// The product of `extents`. Throws InputError, at `where`, if it is above `limit`.
+std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where,
+                          std::int64_t limit = kMaxElements);
+
+/// Reorders values that were given with the last index fastest.
+void reorderFromRowMajor(DataArray &array);
+
+/// Sets the values to codes from 1, in the byte order of the texts, and the labels to the texts.
+void encodeTexts(std::span<const std::string> texts, DataArray &array);
+
+[[nodiscard]] std::string lowerCase(std::string text);
+
+/// Whether a name is one of JAGS's `.RNG.*` settings, which mean nothing to our generator.
+[[nodiscard]] inline bool isGeneratorSetting(std::string_view name) {
+  return name.starts_with(".RNG.");
+}
+
+/// Where the readers put what they find.
+struct Destination {
+  Dataset &dataset;
+  Warnings &warnings;
+  std::size_t storedCount = 0;
+
+  /// Replaces an array of the same name, with a warning.
+  void store(const std::string &name, DataArray array);
+};
+
+} // namespace lacewing

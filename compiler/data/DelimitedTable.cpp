@@ -1,0 +1,274 @@
+#include "compiler/data/Numbers.h"
+#include "compiler/data/Problems.h"
+#include "compiler/data/Readers.h"
+#include "compiler/data/Rows.h"
+
+#include <algorithm>
+#include <functional>
+#include <regex>
+#include <set>
+
+namespace lacewing {
+namespace {
+
+/// How many rows decide the delimiter and the header.
+constexpr std::size_t kSampleRows = 50;
+
+std::vector<Row> sampleRows(const Source &source, char delimiter) {
+  std::vector<Row> rows = splitRows(source, delimiter, kSampleRows);
+  std::erase_if(rows, [](const Row &row) { return row.isBlank(); });
+  return rows;
+}
+
+std::size_t typicalWidth(const std::vector<Row> &sample) {
+  std::vector<std::size_t> widths;
+  for (const Row &row : sample)
+    widths.push_back(row.cells.size());
+  std::ranges::sort(widths);
+  return widths.empty() ? 0 : widths[widths.size() / 2];
+}
+
+/// The delimiter that gives the most rows one width above 1. The earliest wins a tie.
+char chooseDelimiter(const Source &source, std::string_view candidates) {
+  char best = ',';
+  std::ptrdiff_t bestCount = 0;
+  for (const char candidate : candidates) {
+    const std::vector<Row> sample = sampleRows(source, candidate);
+    const std::size_t width = typicalWidth(sample);
+    const std::ptrdiff_t count =
+        std::ranges::count_if(sample, [&](const Row &row) { return row.cells.size() == width; });
+    // Titles and text have spaces in any kind of table, so a space is the last resort.
+    if (width > 1 && count > bestCount && (candidate != ' ' || bestCount == 0)) {
+      best = candidate;
+      bestCount = count;
+    }
+  }
+  return best;
+}
+
+/// A number to a human reader, whatever its separators and units: `1,200`, `<0.5`, `12 %`.
+bool looksNumeric(std::string_view cell) {
+  static const std::regex kNumeric(
+      "([-+(<>$ ]|\u2212|\u20AC|\u00A3)*[.,]?[0-9]([0-9.,' ]|\u00A0|\u202F)*([eE][-+]?[0-9]+)?"
+      "([-%)$ ]|\u20AC)*");
+  constexpr std::size_t kLongestNumber = 64;
+  return cell.size() <= kLongestNumber && std::ranges::any_of(cell, isDigit) &&
+         std::regex_match(cell.begin(), cell.end(), kNumeric);
+}
+
+/// A date whose text does not sort by time: `15/01/2024`, `15 Jan 2024`, `Jan 15, 2024`.
+bool isDateWithYearLast(const std::string &cell) {
+  static const std::regex kDate(
+      R"(^(\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})|[A-Za-z]{3,9} \d\d?,)[-./ ](\d{4}|\d\d)\b)");
+  return std::ranges::any_of(cell, isDigit) && std::regex_search(excerpt(cell), kDate);
+}
+
+bool isNumber(const std::string &cell) {
+  double value = 0;
+  return readNumber(cell, value) > 0 && looksNumeric(cell);
+}
+
+/// The first cell counts even if empty, as it is above row names.
+std::size_t filledCount(const Row &row) {
+  return row.cells.size() - std::count(row.cells.begin() + 1, row.cells.end(), "");
+}
+
+/// The offset of the header: the first row that is not a title. A title fills at most half of the
+/// columns, or has another width than the table and stands above a row without numbers.
+std::size_t findHeader(const std::vector<Row> &sample) {
+  const std::size_t width = typicalWidth(sample);
+  std::size_t filled = 0;
+  for (const Row &row : sample)
+    if (row.cells.size() == width)
+      filled = std::max(filled, filledCount(row));
+  for (std::size_t at = 0; at + 1 < sample.size(); ++at) {
+    const bool sparse = 2 * filledCount(sample[at]) <= filled;
+    const bool misfit =
+        sample[at].cells.size() != width && std::ranges::none_of(sample[at + 1].cells, isNumber);
+    if (!sparse && !misfit)
+      return sample[at].begin;
+  }
+  return sample.back().begin;
+}
+
+std::optional<double> parseWithDecimalComma(std::string cell) {
+  if (cell != "." && cell.find('.') != std::string::npos)
+    return std::nullopt;
+  std::ranges::replace(cell, ',', '.');
+  return parseValue(cell);
+}
+
+/// As R names the columns of a table: `body mass` becomes `body.mass`.
+std::string variableName(std::string heading) {
+  std::ranges::replace_if(heading, [](char c) { return !isNameCharacter(c); }, '.');
+  return validUtf8(heading);
+}
+
+class TableReader {
+public:
+  TableReader(Source file, char separator, Destination &output)
+      : source(std::move(file)), delimiter(separator), destination(output) {}
+
+  void read() {
+    rows = splitRows(source, delimiter);
+    if (std::ranges::all_of(rows, &Row::isBlank))
+      return;
+    takeHeader();
+    checkHeadings();
+    dropBlankRows();
+    for (Row &row : rows)
+      fitToHeader(row);
+    decimalComma = std::ranges::any_of(rows, [&](const Row &row) {
+      return std::ranges::any_of(row.cells, [&](const auto &c) { return showsDecimalComma(c); });
+    });
+    for (std::size_t column = 0; column < header.cells.size(); ++column)
+      storeColumn(column);
+  }
+
+private:
+  void takeHeader() {
+    const auto found =
+        std::ranges::find(rows, findHeader(sampleRows(source, delimiter)), &Row::begin);
+    header = std::move(*found);
+    if (!std::all_of(rows.begin(), found, std::mem_fn(&Row::isBlank)))
+      destination.warnings.emplace_back(problem::kSkippedTitle, lineOf(header));
+    rows.erase(rows.begin(), found + 1);
+  }
+
+  void checkHeadings() const {
+    std::set<std::string> names;
+    for (std::size_t column = 0; column < header.cells.size(); ++column) {
+      const std::string &heading = header.cells[column];
+      if (isNumber(heading))
+        badHeading(column, fmt::format("is the number {}, not a name", heading))
+            .hint("the first row of a table must name each of its columns")
+            .raise();
+      if (!heading.empty() && !names.insert(variableName(heading)).second)
+        badHeading(column, fmt::format("repeats the name `{}`", excerpt(heading))).raise();
+    }
+  }
+
+  /// An empty row that is as wide as the table and inside it may have meant missing values.
+  void dropBlankRows() {
+    while (!rows.empty() && rows.back().isBlank())
+      rows.pop_back();
+    const auto isDoubtful = [&](const Row &row) {
+      return row.isBlank() && row.cells.size() == header.cells.size();
+    };
+    if (const auto first = std::ranges::find_if(rows, isDoubtful); first != rows.end())
+      destination.warnings
+          .emplace_back(problem::kSkippedRow, lineOf(*first),
+                        std::ranges::count_if(rows, isDoubtful))
+          .hint("to keep a row of missing values, write `NA` in it");
+    std::erase_if(rows, [](const Row &row) { return row.isBlank(); });
+  }
+
+  /// Delimiters at the end of a line are harmless, on the header or on the row.
+  void fitToHeader(Row &row) const {
+    const std::size_t width = header.cells.size();
+    const std::vector<std::string> &longer = row.cells.size() > width ? row.cells : header.cells;
+    if (!std::all_of(longer.begin() + std::min(width, row.cells.size()), longer.end(),
+                     std::mem_fn(&std::string::empty)))
+      Diagnostic(problem::kRowLength, lineOf(row), row.cells.size(), width)
+          .note("the header", lineOf(header))
+          .hint("remove notes and totals, write `NA` for a missing value, and quote text that "
+                "holds the delimiter")
+          .raise();
+    row.cells.resize(width);
+  }
+
+  /// `1,234` may be a thousand, except among semicolons, which are used where it cannot be.
+  bool showsDecimalComma(const std::string &cell) const {
+    const std::size_t comma = cell.find(',');
+    if (comma == std::string::npos || cell == "," || !parseWithDecimalComma(cell))
+      return false;
+    const bool mayGroupThousands = cell.size() - comma == 4 && !cell.starts_with("0,");
+    return delimiter == ';' || !mayGroupThousands;
+  }
+
+  void storeColumn(std::size_t column) {
+    const std::string name = variableName(header.cells[column]);
+    if (name.empty()) {
+      const auto isEmpty = [&](const Row &row) { return row.cells[column].empty(); };
+      // R and pandas write row names in a first column without a heading.
+      if (column > 0 && !std::ranges::all_of(rows, isEmpty))
+        badHeading(column, "has no name").raise();
+      return;
+    }
+    DataArray array{.extents = {std::ssize(rows)}, .range = cellOf(header, column)};
+    for (const Row &row : rows) {
+      const std::string &cell = row.cells[column];
+      const std::optional<double> value =
+          decimalComma ? parseWithDecimalComma(cell) : parseValue(cell);
+      if (!value) {
+        encodeTextColumn(column, row, array);
+        break;
+      }
+      array.values.push_back(*value);
+    }
+    destination.store(name, std::move(array));
+  }
+
+  /// Coding a column of numbers that has one slip would be a silent misreading, so a column is text
+  /// only if most of its cells are.
+  void encodeTextColumn(std::size_t column, const Row &firstText, DataArray &array) const {
+    std::vector<std::string> texts;
+    std::ptrdiff_t numericLead = 0;
+    for (const Row &row : rows) {
+      const std::string &cell = texts.emplace_back(row.cells[column]);
+      if (!marksMissing(cell))
+        numericLead += looksNumeric(cell) ? 1 : -1;
+    }
+    const std::string &example = firstText.cells[column];
+    if (isDateWithYearLast(example))
+      destination.warnings
+          .emplace_back(problem::kUnorderedDates, cellOf(firstText, column), excerpt(example))
+          .hint("dates of the form 2024-01-31 sort by time");
+    else if (numericLead >= 0)
+      Diagnostic(problem::kNotANumber, cellOf(firstText, column), excerpt(example),
+                 excerpt(header.cells[column]))
+          .hint(fmt::format(
+              "write numbers with a plain `-` and a decimal {} without units or thousands "
+              "separators, and a missing value as `NA`",
+              decimalComma ? "comma, as elsewhere in this file," : "point,"))
+          .raise();
+    encodeTexts(texts, array);
+  }
+
+  Diagnostic badHeading(std::size_t column, std::string_view fault) const {
+    return {problem::kBadHeader, cellOf(header, column), column + 1, fault};
+  }
+
+  SourceRange lineOf(const Row &row) const {
+    return SourceRange{source, row.begin, row.begin}.enclosingLine();
+  }
+
+  /// Found by searching the line, so a cell with an escaped quote gives the whole line.
+  SourceRange cellOf(const Row &row, std::size_t column) const {
+    SourceRange line = lineOf(row);
+    std::size_t end = 0;
+    for (const std::string &cell : std::span(row.cells).first(column + 1)) {
+      const std::size_t found = line.text().find(cell, end);
+      if (found == std::string_view::npos)
+        return line;
+      end = found + cell.size();
+    }
+    return {source, line.begin + end - row.cells[column].size(), line.begin + end};
+  }
+
+  Source source;
+  char delimiter;
+  Destination &destination;
+  Row header;
+  std::vector<Row> rows;
+  bool decimalComma = false;
+};
+
+} // namespace
+
+void readDelimitedTable(const Source &source, std::string_view delimiters,
+                        Destination &destination) {
+  TableReader(source, chooseDelimiter(source, delimiters), destination).read();
+}
+
+} // namespace lacewing
