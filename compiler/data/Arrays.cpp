@@ -33,9 +33,11 @@ std::string lowerCase(std::string text) {
 std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where,
                           std::int64_t limit) {
   std::int64_t count = 1;
-  for (const std::int64_t extent : extents)
-    if (extent > limit || (count *= extent) > limit)
+  for (const std::int64_t extent : extents) {
+    if (extent > limit || count * extent > limit)
       Diagnostic(problem::kArrayTooLarge, where, limit).raise();
+    count *= extent;
+  }
   return count;
 }
 

@@ -18,7 +18,7 @@ bool isAnyOf(std::string_view text, std::initializer_list<std::string_view> word
 std::size_t readNumber(std::string_view text, double &value) {
   // from_chars takes no plus sign, and would take the start of words such as `info`.
   const std::size_t sign = text.starts_with('-') || text.starts_with('+') ? 1 : 0;
-  if (sign == text.size() || !(isDigit(text[sign]) || text[sign] == '.'))
+  if (sign == text.size() || (!isDigit(text[sign]) && text[sign] != '.'))
     return 0;
   // Counts and indices are the commonest data, and are cheaper to read as integers.
   std::uint32_t whole = 0;
