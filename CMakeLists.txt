@@ -10,8 +10,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 # Assertions guard our own invariants and stay on; Eigen's are too costly for inner loops.
-set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fvect-cost-model=dynamic -fno-math-errno")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-math-errno")
 add_compile_definitions(EIGEN_NO_DEBUG EIGEN_MPL2_ONLY)
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-fvect-cost-model=dynamic>)
 add_compile_options(-ffunction-sections -fdata-sections -fno-pie)
 # A static LLVM in a fixed-address program starts four times faster than a shared one.
 add_link_options(-B/usr/lib/llvm-19/bin -fuse-ld=lld -no-pie LINKER:--gc-sections)
@@ -25,7 +26,7 @@ find_package(Threads REQUIRED)
 add_library(lacewing_options INTERFACE)
 target_include_directories(lacewing_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(lacewing_options INTERFACE
-  -Wall -Wextra -Wshadow=local -Werror -Wno-missing-field-initializers)
+  -Wall -Wextra -Werror -Wno-missing-field-initializers)
 target_link_libraries(lacewing_options INTERFACE fmt::fmt)
 
 # Builds the sources of `folder` into the library lacewing_<folder>, which may use those named after it.
@@ -36,6 +37,7 @@ function(lacewing_library folder)
 endfunction()
 
 add_subdirectory(grammar)
+add_subdirectory(stdlib)
 add_subdirectory(runtime)
 add_subdirectory(compiler)
 

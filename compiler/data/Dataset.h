@@ -24,6 +24,8 @@ struct Dataset {
   std::map<std::string, DataArray, std::less<>> arrays;
   /// Set where a file is in a form that only WinBUGS and OpenBUGS write.
   std::optional<SourceRange> bugsForm;
+  /// Set where a file is an R dump, which of the BUGS programs only JAGS reads.
+  std::optional<SourceRange> dumpForm;
 };
 
 /// How the values inside `structure(...)` fill an array. The other formats leave no doubt.

@@ -125,6 +125,8 @@ private:
     array.range = entry.range;
     if (writtenForBugs(entry, container) && !destination.dataset.bugsForm)
       destination.dataset.bugsForm = entry.range;
+    if (container == Container::Assignment && !entry.value->hasDataLabel)
+      destination.dataset.dumpForm = entry.range;
     const auto isLong = [](std::int64_t extent) { return extent > 1; };
     if (std::ranges::count_if(array.extents, isLong) > 1 &&
         orderOf(entry, container) == ElementOrder::RowMajor)

@@ -1,0 +1,49 @@
+#pragma once
+#include "compiler/analysis/Dependence.h"
+#include "compiler/analysis/Terms.h"
+
+#include <map>
+
+namespace lacewing {
+
+/// One density, as a function of a few predictors that are affine in a field.
+struct FieldTerm {
+  struct Predictor {
+    ir::Expr value;
+    /// Each statistic is a Load of the field.
+    Terms entries;
+  };
+  int density = 0;
+  std::vector<Predictor> predictors;
+  /// The density's value, with placeholder(k) for predictor k.
+  ir::Expr form;
+  /// The one predictor in which it is not quadratic, if any. It is concave in that one.
+  std::optional<int> curved;
+
+  [[nodiscard]] static ir::Expr placeholder(std::size_t predictor) {
+    return ir::load(-1.0 - static_cast<double>(predictor), ir::kFinite);
+  }
+};
+
+struct LatentField {
+  UnknownSet unknowns;
+  std::vector<FieldTerm> terms;
+  /// Why each other unknown is not in it.
+  std::map<int, Declined> excluded;
+};
+
+enum class FieldKind {
+  /// Jointly normal given the other unknowns.
+  Gaussian,
+  /// Terms that are not quadratic are allowed, if each is log-concave in one predictor. The field
+  /// then has one mode for each value of the other unknowns.
+  LatentGaussian,
+};
+
+/// A large set of `candidates` that forms a field, found by adding the largest unknowns first.
+/// Independent effects, random walks, autoregressions and multivariate normals need no catalogue:
+/// each is a quadratic in its residuals.
+[[nodiscard]] LatentField findField(const Dependence &dependence, const UnknownSet &candidates,
+                                    FieldKind kind);
+
+} // namespace lacewing

@@ -1,0 +1,43 @@
+#include "compiler/analysis/Smoothness.h"
+
+#include "compiler/analysis/Derivative.h"
+
+#include <fmt/core.h>
+
+namespace lacewing {
+
+using namespace ir;
+
+std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
+  const Program &program = dependence.program;
+  std::map<int, Declined> rough;
+  for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
+    if (program.unknowns[unknown].space == Space::Whole)
+      rough[unknown] = {"it is discrete"};
+
+  const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin) {
+    for (const int unknown : unknowns)
+      rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target));
+  };
+  const auto markJumps = [&](const Expr &value, int origin) {
+    std::vector<Expr> operands;
+    for (const Expr &node : nodesOf({value}))
+      for (std::size_t k = 0; k < node->operands.size(); ++k)
+        if (!node[k].isData() && (node.is(Op::Load) || !partial(node, k)))
+          operands.push_back(node[k]);
+    mark(dependence.unknownsIn(operands), "passes a jump or has no known derivative in", origin);
+  };
+  for (const Density &density : program.densities) {
+    mark(dependence.unknownsIn({density.support}), "moves the support of", density.origin);
+    markJumps(density.value, density.origin);
+  }
+  for (int plate = 0; plate < std::ssize(dependence.stored); ++plate) {
+    const Computation &stored = dependence.stored[plate];
+    markJumps(stored.value, stored.origin);
+    if (stored.block && !stored.block->intrinsic->pullBack)
+      mark(dependence.behindStored(plate), "has no known derivative in", stored.origin);
+  }
+  return rough;
+}
+
+} // namespace lacewing

@@ -1,0 +1,142 @@
+#include "compiler/analysis/Sufficiency.h"
+
+#include "compiler/analysis/Terms.h"
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+bool isUnknown(const Expr &expr) { return !expr.isData(); }
+
+Terms collectDensity(const Expr &value) {
+  // softplus(-x) = softplus(x) - x, so both outcomes of a logit model share one logarithm.
+  const std::vector<Expr> softpluses = nodesOf({value}, Op::Softplus);
+  ExprMap<Expr> reflections;
+  for (const Expr &node : softpluses)
+    if (node[0].is(Op::Neg) && node[0]->range.finite)
+      if (const Expr twin = make(Op::Softplus, {node[0][0]}); std::ranges::count(softpluses, twin))
+        reflections.emplace(node, twin - node[0][0]);
+  const Expr shared = substitution(std::move(reflections))(value);
+
+  // A predictor that must be computed anyway is cheaper whole than multiplied out.
+  ExprMap<bool> predictors;
+  for (const Expr &node : nodesOf({shared}))
+    if (node.is(Op::Exp) || node.is(Op::Softplus))
+      predictors.emplace(node[0], true);
+  Terms terms = TermCollector(isUnknown, TermCollector::Products::Keep,
+                              [&](const Expr &node) { return predictors.contains(node); })(shared);
+  std::erase_if(terms,
+                [](const Term &t) { return t.statistic.is(1) && t.coefficient->range.finite; });
+  return terms;
+}
+
+std::vector<Expr> statisticsOf(const Terms &terms) {
+  std::vector<Expr> statistics;
+  std::ranges::transform(terms, std::back_inserter(statistics), &Term::statistic);
+  return statistics;
+}
+
+/// The plate over `instances` of `plate` whose value is `terms`, of which only the statistics are
+/// still over the old instances.
+Density reducedPlate(Density plate, std::span<const std::int32_t> instances, Terms &terms) {
+  plate.reducedFrom = plate.count;
+  plate.value = 0.0;
+  Rewriter gather = gathering(instances);
+  for (Term &term : terms)
+    term.statistic = gather(term.statistic);
+  return plate.restrictedTo(instances);
+}
+
+/// Adds `row` to the upper triangular `factor` by Givens rotations.
+void absorbRow(std::span<double> factor, std::span<double> row) {
+  const std::size_t size = row.size();
+  for (std::size_t j = 0; j < size; ++j) {
+    if (row[j] == 0)
+      continue;
+    double *pivot = &factor[j * size];
+    const double length = std::sqrt(pivot[j] * pivot[j] + row[j] * row[j]);
+    const double c = pivot[j] / length;
+    const double s = row[j] / length;
+    for (std::size_t k = j; k < size; ++k)
+      std::tie(pivot[k], row[k]) = std::pair(c * pivot[k] + s * row[k], c * row[k] - s * pivot[k]);
+  }
+}
+
+/// Reduces a term -w * scale * (sum of c_j u_j)^2, with w >= 0 and each c_j known.
+std::optional<Density> reduceSquare(const Density &plate, const Term &term) {
+  const bool scaled = term.statistic.is(Op::Mul);
+  const std::size_t side = scaled && !term.statistic[0].is(Op::Square) ? 1 : 0;
+  const Expr squared = scaled ? term.statistic[side] : term.statistic;
+  const Expr scale = scaled ? term.statistic[1 - side] : 1.0;
+  if (!squared.is(Op::Square) || term.coefficient->range.upper > 0 ||
+      !term.coefficient->range.finite)
+    return std::nullopt;
+  Terms form = TermCollector(isUnknown, TermCollector::Products::Keep)(squared[0]);
+  std::ranges::stable_partition(form, [](const Term &t) { return !t.statistic.is(1); });
+  std::vector<Expr> varying = statisticsOf(form);
+  varying.push_back(scale);
+  const std::size_t size = form.size();
+  const std::optional<Grouping> groups =
+      groupBy(nodesOf(varying, Op::Column), plate.count, plate.count / std::int64_t(2 * size + 1));
+  if (!groups ||
+      !std::ranges::all_of(form, [](const Term &t) { return t.coefficient->range.finite; }))
+    return std::nullopt;
+
+  std::vector<double> factors(groups->firsts.size() * size * size);
+  std::vector<double> row(size);
+  for (std::int64_t k = 0; k < plate.count; ++k) {
+    const double weight = std::sqrt(-term.coefficient.at(k));
+    std::ranges::transform(form, row.begin(),
+                           [&](const Term &t) { return weight * t.coefficient.at(k); });
+    absorbRow(std::span(factors).subspan(groups->groupOf[k] * size * size, size * size), row);
+  }
+  std::vector<std::int32_t> instances;
+  for (const std::int32_t first : groups->firsts)
+    instances.insert(instances.end(), size, first);
+  Density reduced = reducedPlate({plate.origin, plate.count, plate.node}, instances, form);
+  for (std::size_t j = 0; j < size; ++j)
+    form[j].coefficient =
+        tabulate(reduced.count, [&](std::int64_t k) { return factors[k * size + j]; });
+  reduced.value = -(gathering(instances)(scale) * square(sumOf(form)));
+  reduced.evidence = plate.evidence;
+  return reduced;
+}
+
+Density mergeInstances(Density plate, Terms terms) {
+  std::vector<Expr> varying = statisticsOf(terms);
+  varying.insert(varying.end(), {plate.domain, plate.support});
+  if (const auto groups = groupBy(nodesOf(varying, Op::Column), plate.count, plate.count / 2)) {
+    for (Term &term : terms) {
+      std::vector<double> sums(groups->firsts.size());
+      for (std::int64_t k = 0; k < plate.count; ++k)
+        sums[groups->groupOf[k]] += term.coefficient.at(k);
+      term.coefficient = column(std::move(sums));
+    }
+    plate = reducedPlate(plate, groups->firsts, terms);
+  }
+  plate.value = sumOf(terms);
+  return plate;
+}
+
+} // namespace
+
+void reduceToSufficientStatistics(Program &program) {
+  std::vector<Density> reduced;
+  for (const Density &plate : program.densities) {
+    Terms rest;
+    for (const Term &term : collectDensity(plate.value)) {
+      if (std::optional<Density> squares = reduceSquare(plate, term))
+        reduced.push_back(std::move(*squares));
+      else
+        rest.push_back(term);
+    }
+    if (!rest.empty() || !plate.domain.is(1) || !plate.support.is(1))
+      reduced.push_back(mergeInstances(plate, std::move(rest)));
+  }
+  program.densities = std::move(reduced);
+}
+
+} // namespace lacewing

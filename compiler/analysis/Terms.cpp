@@ -1,0 +1,98 @@
+#include "compiler/analysis/Terms.h"
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+void add(Terms &terms, const Term &term) {
+  const auto same = std::ranges::find(terms, term.statistic, &Term::statistic);
+  if (same == terms.end()) {
+    if (!term.coefficient.is(0))
+      terms.push_back(term);
+  } else if ((same->coefficient = same->coefficient + term.coefficient).is(0)) {
+    terms.erase(same);
+  }
+}
+
+template <class Change>
+void addAll(Terms &terms, const Terms &more, Change change) {
+  for (const Term &term : more)
+    add(terms, {change(term.coefficient), term.statistic});
+}
+
+} // namespace
+
+const Terms &TermCollector::operator()(const Expr &expr) {
+  if (const auto found = known.find(expr); found != known.end())
+    return found->second;
+  Terms terms = collect(expr);
+  return known[expr] = std::move(terms);
+}
+
+std::optional<Terms> TermCollector::multiply(const Expr &a, const Expr &b) {
+  constexpr std::size_t kMostProducts = 16;
+  const Terms &left = (*this)(a);
+  const Terms &right = (*this)(b);
+  if (involves(a) && involves(b) && left.size() * right.size() > (expand ? kMostProducts : 1))
+    return std::nullopt;
+  Terms terms;
+  for (const auto &[c, s] : left)
+    for (const auto &[d, t] : right)
+      add(terms, {c * d, s->hash < t->hash ? s * t : t * s});
+  return terms;
+}
+
+Terms TermCollector::choose(const Expr &condition, const Expr &yes, const Expr &no) {
+  Terms terms;
+  addAll(terms, (*this)(yes), [&](const Expr &c) { return select(condition, c, 0.0); });
+  addAll(terms, (*this)(no), [&](const Expr &c) { return select(condition, 0.0, c); });
+  return terms;
+}
+
+Terms TermCollector::collect(const Expr &expr) {
+  if (!involves(expr))
+    return {{expr, 1.0}};
+  Terms atom{{1.0, expr}};
+  if (keepWhole && keepWhole(expr))
+    return atom;
+  const auto isFreeChoice = [&](const Expr &e) {
+    return expand && e.is(Op::Select) && !involves(e[0]);
+  };
+  Terms terms;
+  switch (expr->op) {
+  case Op::Add:
+  case Op::Sub:
+    terms = (*this)(expr[0]);
+    addAll(terms, (*this)(expr[1]), [&](const Expr &c) { return expr.is(Op::Add) ? c : -c; });
+    return terms;
+  case Op::Neg:
+    addAll(terms, (*this)(expr[0]), std::negate());
+    return terms;
+  case Op::Mul:
+  case Op::Square:
+    return multiply(expr[0], expr->operands.back()).value_or(atom);
+  case Op::Div:
+    if (involves(expr[1]))
+      return atom;
+    addAll(terms, (*this)(expr[0]), [&](const Expr &c) { return c / expr[1]; });
+    return terms;
+  case Op::Select:
+    return isFreeChoice(expr) ? choose(expr[0], expr[1], expr[2]) : atom;
+  case Op::Log:
+    return isFreeChoice(expr[0]) ? choose(expr[0][0], log(expr[0][1]), log(expr[0][2])) : atom;
+  default:
+    return atom;
+  }
+}
+
+Expr sumOf(const Terms &terms) {
+  Expr sum;
+  for (const Term &term : terms)
+    sum = sum + term.coefficient * term.statistic;
+  return sum;
+}
+
+} // namespace lacewing

@@ -1,0 +1,149 @@
+#include "compiler/bind/Distribution.h"
+
+#include "compiler/bind/Problems.h"
+#include "compiler/bind/Temporaries.h"
+
+namespace lacewing::bind {
+
+using ir::Op;
+
+const ast::Definition &findDistribution(const ir::Library &library, const ast::Expr &call) {
+  constexpr auto kKind = ir::Library::Kind::Distribution;
+  if (const ast::Definition *found = library.find(kKind, call.name, call.operands.size()))
+    return *found;
+  Diagnostic diagnostic(problem::kUnknownDistribution, call.range, call.name);
+  if (const auto close = closestSpelling(call.name, library.names(kKind)))
+    diagnostic.hint(fmt::format("did you mean `{}`?", *close));
+  diagnostic.raise();
+}
+
+ir::Space spaceOf(const ast::Definition &distribution) {
+  static const std::map<std::string, ir::Space> spaces{{"real", ir::Space::Real},
+                                                       {"whole", ir::Space::Whole},
+                                                       {"simplex", ir::Space::Simplex},
+                                                       {"definite", ir::Space::Definite}};
+  const std::vector<const ast::Expr *> given = ir::clauseArguments(distribution, "values");
+  if (given.empty())
+    return ir::Space::Real;
+  if (given.size() > 1 || !spaces.contains(given[0]->name))
+    Diagnostic(problem::kBadDefinition, given.back()->range, distribution.names[0],
+               "must give one of real, whole, simplex and definite as its `values`")
+        .raise();
+  return spaces.at(given[0]->name);
+}
+
+bool isObservableFunction(const ast::Definition &distribution) {
+  return ir::findAssignment(distribution, "value") != nullptr;
+}
+
+Scope Distribution::at(const Tensor &x) const {
+  Scope scope = parameters;
+  scope.names[scope.definition->variate->name] = x;
+  return scope;
+}
+
+std::vector<Expr> Distribution::extents() const {
+  Scope scope = parameters;
+  std::vector<Expr> shape;
+  for (const ast::Expr &extent : scope.definition->variate->operands)
+    if (const Expr size =
+            lowering.builder.knownWhole(lowering.lowerScalar(extent, scope), scope.call);
+        !size.is(1))
+      shape.push_back(lowering.builder.remember(size));
+  return shape;
+}
+
+Expr Distribution::allOf(std::string_view clause, Scope &scope) const {
+  Expr all = 1.0;
+  for (const ast::Expr *condition : ir::clauseArguments(*scope.definition, clause))
+    all = both(all, reduceAll(lowering.builder, Op::Min, lowering.lower(*condition, scope)));
+  return all;
+}
+
+Expr Distribution::logDensity(const Tensor &x) const {
+  lowering.builder.checkShapes(x.extents, extents(), parameters.call);
+  Scope scope = at(x);
+  Expr total;
+  for (const ast::Expr *term : ir::clauseArguments(*scope.definition, "logdensity"))
+    total = total + reduceAll(lowering.builder, Op::Add, lowering.lower(*term, scope));
+  Expr possible = allOf("support", scope);
+  if (spaceOf(*scope.definition) == ir::Space::Whole && x.rank() == 0)
+    possible = both(possible, isWhole(x.scalar()));
+  return select(allOf("require", scope), select(possible, total, -INFINITY), NAN);
+}
+
+Expr Distribution::tail(const Expr &x, const std::string &name, const std::string &other) const {
+  Scope scope = at(spaceOf(*parameters.definition) == ir::Space::Whole ? floor(x) : x);
+  if (const std::optional<Tensor> own = lowering.lookUp(name, scope))
+    return own->scalar();
+  if (const std::optional<Tensor> complement = lowering.lookUp(other, scope))
+    return make(Op::Log1mExp, {complement->scalar()});
+  Diagnostic(problem::kBadDefinition, scope.call, scope.definition->names[0],
+             "has no cumulative distribution function, which this needs")
+      .raise();
+}
+
+Expr Distribution::logMass(const std::optional<Expr> &lower,
+                           const std::optional<Expr> &upper) const {
+  if (!lower)
+    return upper ? logCdf(*upper) : 0.0;
+  // The greatest count that is left out.
+  const Expr below =
+      spaceOf(*parameters.definition) == ir::Space::Whole ? -floor(-*lower) - 1.0 : *lower;
+  if (!upper)
+    return logSurvival(below);
+  const auto logDifference = [](const Expr &larger, const Expr &smaller) {
+    return larger + make(Op::Log1mExp, {smaller - larger});
+  };
+  // Either difference is right, but rounding spoils the one between two values near 1. Both tails
+  // keep their relative precision as logs until one underflows.
+  return max(logDifference(logCdf(*upper), logCdf(below)),
+             logDifference(logSurvival(below), logSurvival(*upper)));
+}
+
+Expr Distribution::quantile(const Expr &p) const {
+  Scope scope = parameters;
+  scope.names["probability"] = p;
+  if (const std::optional<Tensor> value = lowering.lookUp("quantile", scope))
+    return value->scalar();
+  Diagnostic(problem::kBadDefinition, scope.call, scope.definition->names[0],
+             "has no quantile function")
+      .raise();
+}
+
+std::optional<Tensor> Distribution::draw() const {
+  Scope scope = parameters;
+  if (std::optional<Tensor> own = lowering.lookUp("draw", scope))
+    return own;
+  if (!ir::findAssignment(*scope.definition, "quantile"))
+    return std::nullopt;
+  const runtime::Intrinsic &uniform = *runtime::findIntrinsic("random_uniform");
+  return quantile(callIntrinsic(lowering.builder, uniform, {}, scope.call).scalar());
+}
+
+std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::Expr &call,
+                                                Scope &scope) {
+  for (const std::string_view prefix : {"logdensity.", "d", "p", "q"}) {
+    if (!call.name.starts_with(prefix) || call.operands.empty())
+      continue;
+    const std::span<const ast::Expr> arguments = std::span(call.operands).subspan(1);
+    const ast::Definition *definition = lowering.context.library.find(
+        ir::Library::Kind::Distribution, "d" + call.name.substr(prefix.size()), arguments.size());
+    if (!definition)
+      continue;
+    if (lowering.context.dialect == Dialect::Nimble && !scope.definition)
+      Diagnostic(problem::kUnsupported, call.range,
+                 fmt::format("`{}` with the parameters of R, as NIMBLE has it,", call.name))
+          .raise();
+    const Distribution distribution(lowering, lowering.enter(*definition, call, arguments, scope));
+    if (prefix == "p" || prefix == "q") {
+      const Expr x = lowering.lowerScalar(call.operands[0], scope);
+      return prefix == "p" ? exp(distribution.logCdf(x)) : distribution.quantile(x);
+    }
+    const Expr logDensity = distribution.logDensity(lowering.lower(call.operands[0], scope));
+    return prefix == "d" ? exp(logDensity) : logDensity;
+  }
+  return std::nullopt;
+}
+
+} // namespace lacewing::bind

@@ -1,0 +1,308 @@
+#include "compiler/bind/Stochastic.h"
+
+#include "compiler/bind/Distribution.h"
+#include "compiler/bind/Problems.h"
+#include "compiler/bind/Temporaries.h"
+
+#include <algorithm>
+
+namespace lacewing::bind {
+namespace {
+
+using ir::Op;
+using ir::Role;
+using ir::Space;
+
+/// A piece of a log density, to be summed or required over all of its elements.
+struct Factor {
+  enum class Kind { Domain, Support, Term } kind;
+  Tensor value;
+  /// For a condition, what it asks, in the model's own names.
+  std::function<std::string()> demand = {};
+};
+
+struct Interval {
+  std::optional<Expr> lower;
+  std::optional<Expr> upper;
+  [[nodiscard]] bool any() const { return lower || upper; }
+};
+
+/// The instances of a relation that are all observed, all unobserved or all partly observed.
+class NodeSet {
+public:
+  enum class Observed { None, Partly, Wholly };
+
+  NodeSet(const BoundRelation &relation, Domain instances, const Scope &arguments, Tensor left)
+      : syntax(relation.syntax), definition(*arguments.definition), lowering(relation.lowering),
+        builder(lowering.builder), store(builder.store), counters(relation.scope),
+        parameters(arguments), distribution(lowering, arguments), target(std::move(left)),
+        array(store.program.origins[builder.origin].array) {
+    builder.domain = std::move(instances);
+    nodeOffset = builder.remember(resolveOffset(store, builder.domain, target.flat(0.0)));
+  }
+
+  void bind(Observed observed, std::vector<ir::Computation> *parents) {
+    if (observed == Observed::Partly &&
+        (spaceOf(definition) != Space::Real || isObservableFunction(definition)))
+      Diagnostic(problem::kPartlyObserved, syntax.target.range, syntax.target.range.text(),
+                 syntax.value.name)
+          .raise();
+    if (observed == Observed::None && isObservableFunction(definition)) {
+      const Spread all = builder.spread(target.extents);
+      builder.compute(all.domain, array, resolveOffset(store, all.domain, target.at(all.position)),
+                      lowering.lookUp("value", parameters)->broadcast(all.position),
+                      store.program.computations);
+      return;
+    }
+    readBounds(observed);
+    // The conditions come first: they say why the rest could not be evaluated.
+    Scope body = distribution.at(target);
+    addConditions(body, observed);
+    for (const ast::Expr *term : ir::clauseArguments(definition, "logdensity"))
+      factors.push_back({Factor::Kind::Term, lowering.lower(*term, body)});
+    if (truncation.any())
+      factors.push_back(
+          {Factor::Kind::Term, -distribution.logMass(truncation.lower, truncation.upper)});
+
+    std::optional<Tensor> draw;
+    if (observed != Observed::Wholly) {
+      draw = distribution.draw();
+      addUnknown(draw);
+      if (parents)
+        addParents(*parents);
+    }
+    const bool simulated =
+        draw && observed == Observed::None && !truncation.any() && !censoring.any();
+    if (simulated)
+      builder.assign(target, *draw, store.program.draws);
+    emitDensities(!simulated);
+  }
+
+private:
+  void readBounds(Observed observed) {
+    for (const ast::Bound &bound : syntax.bounds) {
+      if (target.rank() > 0)
+        Diagnostic(problem::kUnsupported, bound.range, "a bound on a multivariate distribution")
+            .raise();
+      Interval interval;
+      if (bound.lower.kind != ast::Expr::Kind::Empty)
+        interval.lower = lowering.lowerScalar(bound.lower, counters);
+      if (bound.upper.kind != ast::Expr::Kind::Empty)
+        interval.upper = lowering.lowerScalar(bound.upper, counters);
+      if (bound.letter == 'I')
+        checkEitherMeaning(bound, interval);
+      const bool censors =
+          bound.letter == 'C' || (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
+      if (censors && observed == Observed::Wholly)
+        continue;
+      Interval &kept = censors ? censoring : truncation;
+      if (kept.any())
+        Diagnostic(problem::kUnsupported, bound.range, "a second bound of the same kind").raise();
+      kept = interval;
+    }
+  }
+
+  [[nodiscard]] bool isFixed(const Tensor &tensor) const {
+    const Spread all = builder.spread(tensor.extents);
+    return resolveWhole(store, all.domain, tensor.at(all.position)).isData();
+  }
+
+  /// `I(,)` is censoring in WinBUGS and truncation elsewhere. They agree where everything is fixed.
+  void checkEitherMeaning(const ast::Bound &bound, const Interval &interval) {
+    const bool fixed = std::ranges::all_of(
+        parameters.names, [&](const auto &entry) { return isFixed(entry.second); });
+    if (!fixed && lowering.context.dialect == Dialect::Jags)
+      Diagnostic(problem::kUnsupported, bound.range,
+                 "in a JAGS model, `I(,)` on a distribution with unknown parameters")
+          .hint("write `T(,)` for truncation or `C(,)` for censoring; for a WinBUGS model, use "
+                "`--dialect bugs`")
+          .raise();
+    if (!isFixed(interval.lower.value_or(0.0)) || !isFixed(interval.upper.value_or(0.0)))
+      lowering.context.ambiguity = {bound.range, "it truncates", "it censors"};
+  }
+
+  /// A clause of the definition, with the relation's own words for its parameters.
+  [[nodiscard]] std::string inOwnWords(ast::Expr clause) const {
+    const std::function<void(ast::Expr &)> rename = [&](ast::Expr &expr) {
+      const auto parameter = std::ranges::find(definition.parameters, expr.name, &ast::Expr::name);
+      if (expr.kind != ast::Expr::Kind::Name)
+        std::ranges::for_each(expr.operands, rename);
+      else if (expr.name == definition.variate->name)
+        expr = syntax.target;
+      else if (parameter != definition.parameters.end())
+        expr = syntax.value.operands[parameter - definition.parameters.begin()];
+    };
+    rename(clause);
+    return ast::print(clause);
+  }
+
+  void addConditions(Scope &body, Observed observed) {
+    const auto support = [&](const Tensor &holds, const std::string &demand) {
+      addCondition({Factor::Kind::Support, holds, [demand] { return demand; }});
+    };
+    for (const ast::Expr *clause : ir::clauseArguments(definition, "require"))
+      addCondition({Factor::Kind::Domain, lowering.lower(*clause, body),
+                    [this, clause] { return inOwnWords(*clause); }});
+    const bool fractionsAllowed = lowering.context.dialect == Dialect::Bugs &&
+                                  !ir::clauseArguments(definition, "fractional").empty();
+    if (observed == Observed::Wholly && spaceOf(definition) == Space::Whole && !fractionsAllowed)
+      support(elementwise({target}, [](auto x) { return isWhole(x[0]); }), "a whole number");
+    if (observed == Observed::Wholly && spaceOf(definition) == Space::Simplex)
+      support(less(abs(reduceAll(builder, Op::Add, target) - 1.0), 1e-3),
+              "values that add up to 1");
+    for (const ast::Expr *clause : ir::clauseArguments(definition, "support"))
+      addCondition({Factor::Kind::Support, lowering.lower(*clause, body),
+                    [this, clause] { return fmt::format("`{}`", inOwnWords(*clause)); }});
+    for (const Interval &interval : {truncation, censoring}) {
+      if (interval.lower)
+        support(atMost(*interval.lower, target.scalar()), "a value above its lower bound");
+      if (interval.upper)
+        support(atMost(target.scalar(), *interval.upper), "a value below its upper bound");
+    }
+  }
+
+  /// Keeps a condition for the density, unless the data settle it.
+  void addCondition(Factor factor) {
+    const Spread all = builder.spread(factor.value.extents);
+    const Expr holds = factor.value.at(all.position);
+    bool settled = true;
+    for (const Piece &piece : resolve(store, all.domain, {holds, nodeOffset})) {
+      settled &= piece.roots[0].isData();
+      const auto instance = piece.roots[0].isData() ? firstFailure(piece.roots[0]) : std::nullopt;
+      if (!instance)
+        continue;
+      const std::string node = target.rank() == 0
+                                   ? store[array].elementName(piece.roots[1].wholeAt(*instance))
+                                   : std::string(syntax.target.range.text());
+      Diagnostic diagnostic(factor.kind == Factor::Kind::Domain ? problem::kInvalidParameter
+                                                                : problem::kOutsideSupport,
+                            syntax.range, node, syntax.value.name, factor.demand());
+      noteValues(store, piece.domain, *instance, holds, diagnostic);
+      diagnostic.note(
+          "the distribution is " +
+          std::string(definition.range.text()).substr(definition.range.text().find('~') + 2));
+      diagnostic.raise();
+    }
+    if (!settled)
+      factors.push_back(std::move(factor));
+  }
+
+  /// Factors of one shape share a plate.
+  void emitDensities(bool evidence) {
+    while (!factors.empty()) {
+      const std::vector<Expr> extents = factors[0].value.extents;
+      const Spread all = builder.spread(extents);
+      std::vector<Expr> roots{1.0, 1.0, 0.0, nodeOffset};
+      std::erase_if(factors, [&](const Factor &factor) {
+        if (factor.value.extents != extents)
+          return false;
+        Expr &root = roots[static_cast<std::size_t>(factor.kind)];
+        root = make(factor.kind == Factor::Kind::Term ? Op::Add : Op::And,
+                    {root, factor.value.at(all.position)});
+        return true;
+      });
+      for (const auto &[domain, bound] : resolve(store, all.domain, roots))
+        store.program.densities.push_back(
+            {builder.origin, domain.count, bound[3], bound[2], bound[0], bound[1], evidence});
+    }
+  }
+
+  void addUnknown(const std::optional<Tensor> &draw) {
+    ir::Program &program = store.program;
+    const Spread all = builder.spread(target.extents);
+    const Expr cells =
+        resolveOffset(store, all.domain, target.at(all.position)) + store.base(array);
+    ir::Unknown unknown{builder.origin, spaceOf(definition), {}};
+    const bool joint = unknown.space == Space::Simplex || unknown.space == Space::Definite;
+    std::vector<ir::Cell> node;
+    for (std::int64_t instance = 0; instance < builder.domain.count; ++instance) {
+      node.clear();
+      for (std::int32_t k = all.starts[instance]; k < all.starts[instance + 1]; ++k)
+        node.push_back(cells.wholeAt(k));
+      for (const ir::Cell &cell : node) {
+        program.leaders[cell] = node[0];
+        if (!joint && program.roles[cell] == Role::Parameter)
+          unknown.members.add({&cell, 1});
+      }
+      if (joint)
+        unknown.members.add(node);
+    }
+    program.unknowns.push_back(std::move(unknown));
+
+    Scope body = parameters;
+    Tensor centre = lowering.lookUp("centre", body).value_or(draw.value_or(Tensor()));
+    if (truncation.any())
+      centre = inside(centre.scalar());
+    std::vector<ir::Computation> plates;
+    builder.assign(target, centre, plates);
+    std::ranges::copy(ir::restrictToCells(
+                          plates, [&](ir::Cell cell) { return program.roles[cell] != Role::Data; }),
+                      std::back_inserter(program.centres));
+  }
+
+  /// `centre`, or a value within the truncation if it is not.
+  [[nodiscard]] Expr inside(const Expr &centre) const {
+    const Expr lower = truncation.lower.value_or(-INFINITY);
+    const Expr upper = truncation.upper.value_or(INFINITY);
+    const Expr step = min(1.0, 0.5 * (upper - lower));
+    return select(atMost(centre, lower), lower + step,
+                  select(atMost(upper, centre), upper - step, centre));
+  }
+
+  void addParents(std::vector<ir::Computation> &plates) {
+    Expr all = truncation.lower.value_or(0.0) + truncation.upper.value_or(0.0);
+    for (const auto &[name, value] : parameters.names)
+      all = all + reduceAll(builder, Op::Add, value);
+    builder.assign(target, all, plates);
+  }
+
+  const ir::Relation &syntax;
+  const ast::Definition &definition;
+  Lowering lowering;
+  PlateBuilder &builder;
+  Store &store;
+  Scope counters;
+  Scope parameters;
+  Distribution distribution;
+  Tensor target;
+  int array;
+  Expr nodeOffset;
+  Interval truncation;
+  Interval censoring;
+  std::vector<Factor> factors;
+};
+
+} // namespace
+
+void bindStochastic(Variables &variables, int relation, std::vector<ir::Computation> *parents) {
+  BoundRelation &own = variables.bound(relation);
+  Lowering &lowering = own.lowering;
+  PlateBuilder &builder = lowering.builder;
+  const ast::Expr &call = own.syntax.value;
+  const Scope arguments = lowering.enter(findDistribution(lowering.context.library, call), call,
+                                         call.operands, own.scope);
+  const std::vector<Expr> extents = Distribution(lowering, arguments).extents();
+  variables.offerShape(own.syntax, extents);
+  const Tensor target = variables.target(relation);
+  builder.checkShapes(target.extents, extents, own.syntax.range);
+
+  const Spread all = builder.spread(target.extents);
+  const Expr offsets = resolveOffset(builder.store, all.domain, target.at(all.position));
+  const std::span<const Role> roles =
+      builder.store.roles(builder.store.program.origins[relation].array);
+  std::map<NodeSet::Observed, std::vector<std::int32_t>> sets;
+  for (std::int32_t instance = 0; instance < builder.domain.count; ++instance) {
+    int given = 0;
+    for (std::int32_t k = all.starts[instance]; k < all.starts[instance + 1]; ++k)
+      given += roles[offsets.wholeAt(k)] == Role::Data;
+    using enum NodeSet::Observed;
+    const int size = all.starts[instance + 1] - all.starts[instance];
+    sets[given == 0 ? None : (given == size ? Wholly : Partly)].push_back(instance);
+  }
+  for (const auto &[observed, instances] : sets)
+    NodeSet(own, sets.size() == 1 ? builder.domain : builder.domain.restrictedTo(instances),
+            arguments, target)
+        .bind(observed, parents);
+}
+
+} // namespace lacewing::bind

@@ -1,0 +1,23 @@
+#pragma once
+#include "compiler/bind/PlateBuilder.h"
+
+/// Operations on whole arrays, lowered to scalar plates over temporary arrays. Each is computed
+/// once for each value of the loop counters that it uses, so `mean(x[])` inside a loop is not
+/// repeated.
+namespace lacewing::bind {
+
+/// Combines `operand` with `op` (Add, Mul, Min or Max) along its first `axes` axes.
+///
+/// A short reduction is unrolled. A long one is a tree of partial results, so that changing one
+/// term costs a logarithm of the length, and no error builds up as it would in a running total.
+[[nodiscard]] Tensor reduce(PlateBuilder &builder, ir::Op op, const Tensor &operand,
+                            std::size_t axes);
+[[nodiscard]] inline Expr reduceAll(PlateBuilder &builder, ir::Op op, const Tensor &operand) {
+  return reduce(builder, op, operand, operand.rank()).scalar();
+}
+
+/// The operands must have the ranks that the intrinsic asks for. `range` is that of the call.
+[[nodiscard]] Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
+                                   const std::vector<Tensor> &operands, const SourceRange &range);
+
+} // namespace lacewing::bind

@@ -1,0 +1,117 @@
+#include "compiler/codegen/Assemble.h"
+
+#include "compiler/codegen/FieldKernels.h"
+#include "compiler/codegen/GradientKernels.h"
+#include "compiler/codegen/LocalKernels.h"
+#include "runtime/mcmc/Enumeration.h"
+#include "runtime/mcmc/GaussianBlock.h"
+#include "runtime/mcmc/Metropolis.h"
+#include "runtime/mcmc/NutsBlock.h"
+#include "runtime/mcmc/Slice.h"
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+/// Computes and simulates `cells`, from the parameters and stored values, which it marks in `read`.
+runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
+                             std::vector<bool> &read) {
+  const Program &program = workshop.program;
+  std::vector<Computation> plates = restrictToCells(
+      program.computations, [&](Cell cell) { return workshop.dependence.writers[cell].plate < 0; });
+  std::ranges::move(
+      restrictToCells(program.draws,
+                      [&](Cell cell) { return program.roles[cell] == Role::Predictive; }),
+      std::back_inserter(plates));
+  read.assign(program.cellCount(), false);
+  for (const Cell cell : cells)
+    read[cell] = true;
+  return workshop.compile(neededFor(plates, read));
+}
+
+} // namespace
+
+runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
+                                  std::vector<Cell> recorded) {
+  const Program &program = workshop.program;
+  std::vector<bool> read;
+  runtime::ChainModel model{{}, buildReport(workshop, recorded, read), std::move(recorded), {}};
+  std::optional<Cell> logDensity;
+  for (const Step &step : plan.steps) {
+    const auto conditionals = [&] {
+      return buildConditionals(workshop, step.unknowns,
+                               program.unknowns[*step.unknowns.begin()].members);
+    };
+    switch (step.kind) {
+    case SamplerKind::Conjugate:
+      model.samplers.push_back(
+          conjugateSampler(buildConjugate(workshop, *step.unknowns.begin(), *step.conjugate)));
+      break;
+    case SamplerKind::Block:
+      model.samplers.push_back(
+          gaussianBlockSampler(buildField(workshop, *step.field, FieldKind::Gaussian)));
+      break;
+    case SamplerKind::Enumeration:
+      model.samplers.push_back(enumerationSampler(conditionals()));
+      break;
+    case SamplerKind::Slice:
+      model.samplers.push_back(sliceSampler(conditionals()));
+      break;
+    case SamplerKind::Metropolis:
+      model.samplers.push_back(metropolisSampler(conditionals()));
+      break;
+    case SamplerKind::Nuts: {
+      runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);
+      if (plan.steps.size() == 1)
+        logDensity = gradient.density.result;
+      model.samplers.push_back(nutsSampler(std::move(gradient)));
+      break;
+    }
+    }
+  }
+  if (!logDensity)
+    logDensity = model.logDensity.emplace(workshop.total(program.densities)).result;
+  model.recorded.push_back(*logDensity);
+  return model;
+}
+
+runtime::InlaModel assembleInla(Workshop &workshop, const LatentField &field,
+                                const std::vector<Cell> &monitored) {
+  const Program &program = workshop.program;
+  const Dependence &dependence = workshop.dependence;
+  runtime::InlaModel model{{}, monitored};
+  runtime::LatentModel &latent = model.latent;
+  latent.field = std::make_shared<const runtime::FieldStructure>(
+      buildField(workshop, field, FieldKind::LatentGaussian));
+  for (const auto &[unknown, why] : field.excluded)
+    for (const Cell cell : program.unknowns[unknown].members.cells) {
+      latent.hyperparameters.push_back(cell);
+      latent.intervals.push_back({program.bounds.lower[cell], program.bounds.upper[cell]});
+    }
+  latent.refresh = workshop.compile(dependence.stored);
+  std::vector<Density> rest;
+  std::ranges::copy_if(program.densities, std::back_inserter(rest), [&](const Density &density) {
+    return !dependence.involves(density.roots(), field.unknowns);
+  });
+  latent.rest = workshop.total(rest);
+
+  const auto inField = [&](Cell cell) {
+    return field.unknowns.contains(dependence.unknownAt(cell));
+  };
+  std::vector<Cell> derived;
+  std::ranges::remove_copy_if(monitored, std::back_inserter(derived), inField);
+  std::vector<bool> read;
+  model.report = buildReport(workshop, derived, read);
+  model.reportReadsField =
+      std::ranges::any_of(latent.field->model.cells, [&](Cell cell) { return read[cell]; });
+  for (const Cell cell : monitored)
+    read[cell] = true;
+  model.watched =
+      instancesWhere(program.cellCount(), [&](Cell cell) { return read[cell] && inField(cell); });
+  return model;
+}
+
+} // namespace lacewing

@@ -1,0 +1,178 @@
+#include "compiler/codegen/GradientKernels.h"
+
+#include "compiler/analysis/Derivative.h"
+
+#include <algorithm>
+#include <ranges>
+#include <utility>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+/// A dense metric costs its size squared at each step.
+constexpr std::size_t kMostDense = 60;
+
+class GradientBuilder {
+public:
+  GradientBuilder(Workshop &shared, const UnknownSet &block)
+      : workshop(shared), program(shared.program), unknowns(block), shift(shared.shifts()[0]),
+        computed(shared.dependence.descendantsOf(block)) {
+    for (const int density : workshop.dependence.densitiesOf(unknowns))
+      densities.push_back(workshop.partInvolving(density, unknowns));
+  }
+
+  runtime::GradientModel build(std::span<const NormalEffects> rescaled) {
+    addRescaling(rescaled);
+    addCoordinates();
+    const std::vector<Stage> stages = workshop.schedule(computed);
+    model.refresh = compileStages(workshop.backend, computed, stages);
+    model.adjointShift = shift;
+    model.density.result = workshop.scratch(1);
+    std::vector<Loop> loops;
+    for (const Density &density : densities) {
+      loops.push_back({density.count, densityEffects(density, model.density.result)});
+      addAdjoints(density.value, 1.0, loops.back());
+    }
+    model.density.routine = compileIndependent(workshop.backend, loops);
+    for (const Stage &stage : std::views::reverse(stages))
+      addReverseSweep(stage);
+    listAdjoints();
+    return std::move(model);
+  }
+
+private:
+  [[nodiscard]] bool isActive(const Expr &node) const {
+    if (!node.is(Op::Load))
+      return false;
+    // Past the program's cells lie the standardised effects, then constants of the rescaling.
+    if (node[0]->range.lower >= program.cellCount())
+      return node[0]->range.lower < shift;
+    return workshop.dependence.involves({node}, unknowns);
+  }
+
+  /// The adjoint of a part that is the same at all instances is summed first, and pushed on once.
+  void addAdjoints(const Expr &value, const Expr &seed, Loop &loop) const {
+    const auto isActiveLoad = [&](const Expr &node) { return isActive(node); };
+    Contains active(isActiveLoad);
+    const auto isLeaf = [&](const Expr &node) {
+      return isActive(node) || (loop.count > 1 && node->uniform && active(node));
+    };
+    for (const Adjoint &outer : adjoints(value, seed, isLeaf))
+      for (const Adjoint &inner : adjoints(outer.leaf, 1.0, isActiveLoad))
+        loop.effects.push_back({Effect::Kind::Add, inner.leaf, outer.value * inner.value, shift});
+  }
+
+  void addReverseSweep(const Stage &stage) {
+    const Computation &plate = computed[stage.plate];
+    const runtime::Selection backwards{{stage.instances.rbegin(), stage.instances.rend()}, {}};
+    if (plate.block) {
+      model.density.routine.add(
+          hostKernel(plate.count,
+                     [block = plate.block, by = shift](runtime::State &state, std::int32_t k) {
+                       block->pullBack(state, k, by);
+                     }),
+          backwards);
+      return;
+    }
+    Loop loop{plate.count, {}, !stage.instances.empty()};
+    addAdjoints(plate.value, load(plate.target + shift, kFinite), loop);
+    model.density.routine.add(workshop.backend.compile(loop), backwards);
+  }
+
+  void addRescaling(std::span<const NormalEffects> groups) {
+    runtime::Rescaling &rescaling = model.rescaling;
+    std::int64_t total = 0;
+    for (const NormalEffects &group : groups)
+      total += std::ssize(program.unknowns[group.unknown].members);
+    rescaling.information = workshop.scratch(total);
+    rescaling.linear = workshop.scratch(total);
+    rescaling.shifts = workshop.shifts();
+    std::vector<Loop> standardise;
+    std::vector<Loop> measure;
+    for (const NormalEffects &group : groups) {
+      const std::int64_t size = std::ssize(program.unknowns[group.unknown].members);
+      Cell next = standardised[group.unknown] = workshop.shadowed(size);
+      for (const auto &[origin, count, effect, precision, linear] : group.priors) {
+        const Expr place = sequence(count, static_cast<double>(rescaling.effects.size()));
+        const Expr u = sequence(count, std::exchange(next, next + static_cast<Cell>(count)));
+        const Expr combined =
+            precision + load(place + rescaling.information, {0, INFINITY, false, true});
+        const Expr sd = 1.0 / sqrt(combined);
+        const Expr mean = (linear + load(place + rescaling.linear, kFinite)) * square(sd);
+        computed.push_back({origin, count, effect[0], mean + sd * load(u, kFinite)});
+        densities.push_back({origin, count, 0.0, -0.5 * log(combined)});
+        standardise.push_back({count, {store(u, (effect - mean) / sd)}});
+        for (std::int64_t k = 0; k < count; ++k)
+          rescaling.effects.push_back(effect[0].wholeAt(k));
+      }
+      for (const auto &[density, effect] : group.uses) {
+        const Expr slope = derivative(program.densities[density].value, effect);
+        measure.push_back(
+            {program.densities[density].count,
+             {{Effect::Kind::Add, effect, slope, rescaling.shifts[0]},
+              {Effect::Kind::Add, effect, derivative(slope, effect), rescaling.shifts[1]}}});
+      }
+    }
+    rescaling.standardise = compileIndependent(workshop.backend, standardise);
+    rescaling.measure = compileIndependent(workshop.backend, measure);
+  }
+
+  /// The smallest unknowns come first, as they tend to be the most correlated.
+  void addCoordinates() {
+    std::vector<int> order(unknowns.begin(), unknowns.end());
+    std::ranges::stable_sort(order, {},
+                             [&](int k) { return program.unknowns[k].members.cells.size(); });
+    for (const int index : order) {
+      const Unknown &unknown = program.unknowns[index];
+      const auto size = static_cast<std::int32_t>(unknown.members.size());
+      if (standardised.contains(index))
+        model.coordinates.addFree(standardised.at(index), size);
+      else
+        for (std::int32_t member = 0; member < size; ++member)
+          model.coordinates.add(unknown.space, unknown.members[member], program.bounds);
+      if (model.coordinates.size() <= kMostDense)
+        model.denseCount = model.coordinates.size();
+    }
+  }
+
+  void listAdjoints() {
+    std::vector<bool> used(shift);
+    for (const int unknown : unknowns) {
+      const std::vector<Cell> &cells = program.unknowns[unknown].members.cells;
+      for (const Cell cell : cells)
+        used[cell] = true;
+      if (standardised.contains(unknown))
+        std::fill_n(used.begin() + standardised.at(unknown), cells.size(), true);
+    }
+    for (const Computation &plate : computed)
+      for (std::int64_t k = 0; k < plate.count; ++k)
+        plate.forEachWrite(k, [&](Cell cell) { used[cell] = true; });
+    for (Cell cell = 0; cell < shift; ++cell) {
+      if (used[cell] && (cell == 0 || !used[cell - 1]))
+        model.adjoints.push_back({cell + shift, 0});
+      if (used[cell])
+        ++model.adjoints.back().count;
+    }
+  }
+
+  Workshop &workshop;
+  const Program &program;
+  const UnknownSet &unknowns;
+  Cell shift;
+  std::vector<Computation> computed;
+  std::vector<Density> densities;
+  /// The first standardised cell of each rescaled unknown.
+  std::map<int, Cell> standardised;
+  runtime::GradientModel model;
+};
+
+} // namespace
+
+runtime::GradientModel buildGradient(Workshop &workshop, const UnknownSet &unknowns,
+                                     std::span<const NormalEffects> rescaled) {
+  return GradientBuilder(workshop, unknowns).build(rescaled);
+}
+
+} // namespace lacewing

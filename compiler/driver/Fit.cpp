@@ -1,0 +1,176 @@
+#include "compiler/driver/Fit.h"
+
+#include "compiler/codegen/Assemble.h"
+#include "compiler/codegen/Jit.h"
+#include "compiler/driver/Inits.h"
+#include "compiler/driver/Monitors.h"
+#include "compiler/driver/Starts.h"
+#include "compiler/driver/Stopwatch.h"
+#include "compiler/driver/Verdict.h"
+#include "compiler/plan/Explain.h"
+
+#include <fmt/format.h>
+
+namespace lacewing {
+namespace {
+
+using ir::Cell;
+
+constexpr double kDefaultEss = 1000;
+/// Enough for the diagnostics themselves to be believed.
+constexpr double kEssOfFixedRun = 400;
+constexpr std::int64_t kDefaultWarmup = 300;
+/// The cap on each chain, for each effective draw asked for.
+constexpr double kMostIterationsWithNuts = 40;
+constexpr double kMostIterations = 1000;
+
+class Fitter {
+public:
+  Fitter(ir::Program &bound, const FitOptions &wishes, const runtime::Watch &watcher,
+         Warnings &warnings)
+      : program(bound), options(wishes), watch(watcher), analysed(bound, wishes),
+        starts(analysed.dependence) {
+    for (const Dataset &file : options.inits)
+      inits.push_back(placeInits(program, file, warnings));
+  }
+
+  Fit run() {
+    PlanOptions wishes = options.plan;
+    Plan plan = planned(wishes);
+    if (const auto *field = std::get_if<LatentField>(&plan.inla); field && tryInla(*field))
+      return std::move(fit);
+    if (!sample(plan) && wishes.samplers.empty()) {
+      fit.notes.emplace_back("NUTS kept diverging, so the fit was made again without it");
+      wishes.method = Method::Mcmc;
+      wishes.avoidNuts = true;
+      sample(planned(wishes));
+    }
+    return std::move(fit);
+  }
+
+private:
+  void time(const std::string &stage) { fit.seconds[stage] += stopwatch.lap(); }
+
+  Plan planned(const PlanOptions &wishes) {
+    Plan plan = makePlan(analysed.dependence, wishes);
+    fit.plan = explain(analysed.dependence, plan);
+    time("plan");
+    return plan;
+  }
+
+  runtime::State start(const Workshop &workshop, std::size_t chain, bool disperse) {
+    return starts.find(workshop.memorySize(), {options.seed, static_cast<std::uint32_t>(chain)},
+                       inits.empty() ? std::span<const double>() : inits[chain % inits.size()],
+                       disperse);
+  }
+
+  void keepSummaries(std::span<const runtime::Summary> summaries) {
+    fit.summaries.clear();
+    for (std::size_t k = 0; k < analysed.monitored.size(); ++k)
+      fit.summaries.push_back({program.cellName(analysed.monitored[k]), summaries[k]});
+  }
+
+  /// Returns whether the fit is done.
+  bool tryInla(const LatentField &field) {
+    const bool insist = options.plan.method == Method::Inla;
+    Workshop workshop(analysed.dependence, jit);
+    const runtime::InlaModel model = assembleInla(workshop, field, analysed.monitored);
+    jit.finish();
+    time("compile");
+    runtime::State state = start(workshop, 0, false);
+    time("start");
+    const auto outcome = fitInla(model, state, !insist, watch);
+    time("inla");
+    const auto *result = std::get_if<runtime::InlaFit>(&outcome);
+    if (result && (insist || result->error <= runtime::kMostInlaError)) {
+      fit.method = Method::Inla;
+      fit.error = result->error;
+      fit.verdict = judgeInla(*result);
+      keepSummaries(result->summaries);
+      return true;
+    }
+    const std::string why =
+        watch.mustStop() ? "the run was cut short"
+        : result         ? fmt::format("its estimated error is {:.2f} posterior sd", result->error)
+                         : std::get<runtime::InlaFailure>(outcome).reason;
+    if (!insist && !watch.mustStop()) {
+      fit.notes.push_back(
+          fmt::format("INLA was tried first, but {}; this fit is by exact MCMC", why));
+      return false;
+    }
+    fit.method = Method::Inla;
+    fit.verdict = {false, fmt::format("INLA gave no result: {}.", why)};
+    return true;
+  }
+
+  /// Returns false if NUTS kept diverging.
+  bool sample(const Plan &plan) {
+    std::vector<Cell> recorded = analysed.monitored;
+    std::ranges::copy(unmonitoredTopLevel(analysed.dependence, analysed.monitored),
+                      std::back_inserter(recorded));
+    std::vector<std::string> names;
+    for (const Cell cell : recorded)
+      names.push_back(program.cellName(cell));
+    names.emplace_back("the log density");
+    Workshop workshop(analysed.dependence, jit);
+    const runtime::ChainModel model = assembleChain(workshop, plan, std::move(recorded));
+    jit.finish();
+    time("compile");
+
+    std::vector<runtime::State> states;
+    for (std::size_t chain = 0; chain < std::size_t(options.chains); ++chain)
+      states.push_back(start(workshop, chain, inits.size() < 2 || chain >= inits.size()));
+    runtime::Chains chains(model, std::move(states), options.threads, watch);
+    chains.thin = options.thin;
+    time("start");
+
+    runtime::StoppingRule rule{options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
+                               analysed.monitored.size(), options.warmup.value_or(kDefaultWarmup),
+                               options.draws};
+    const double allowance =
+        plan.uses(SamplerKind::Nuts) ? kMostIterationsWithNuts : kMostIterations;
+    rule.mostIterations =
+        rule.warmup +
+        static_cast<std::int64_t>(allowance * std::max(rule.ess, kDefaultEss)) * options.thin;
+    const runtime::Assessment assessment = runUntilConverged(chains, model, rule);
+    time("sample");
+
+    std::string stuck;
+    for (std::size_t step = 0; step < plan.steps.size(); ++step)
+      if (chains.tally(step).failures > 0)
+        stuck = program.nameOf(program.unknowns[*plan.steps[step].unknowns.begin()]);
+    fit.verdict = judgeChains(assessment, rule, names, stuck);
+    keepSummaries(assessment.summaries);
+    fit.thin = chains.thin;
+    fit.draws = chains.takeDraws(analysed.monitored.size());
+    return assessment.ending != runtime::Assessment::Ending::Diverging;
+  }
+
+  Stopwatch stopwatch;
+  const ir::Program &program;
+  const FitOptions &options;
+  const runtime::Watch &watch;
+  Analysed analysed;
+  Starts starts;
+  std::vector<std::vector<double>> inits;
+  Jit jit;
+  Fit fit;
+};
+
+} // namespace
+
+Analysed::Analysed(ir::Program &program, const FitOptions &options)
+    : monitored(options.monitors.empty()
+                    ? std::vector<Cell>()
+                    : namedMonitors(program, fmt::to_string(fmt::join(options.monitors, ",")))),
+      dependence(program) {
+  if (options.monitors.empty())
+    monitored = defaultMonitors(dependence);
+}
+
+Fit fitModel(ir::Program &program, const FitOptions &options, const runtime::Watch &watch,
+             Warnings &warnings) {
+  return Fitter(program, options, watch, warnings).run();
+}
+
+} // namespace lacewing

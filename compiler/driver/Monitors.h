@@ -1,0 +1,17 @@
+#pragma once
+#include "compiler/analysis/Dependence.h"
+
+namespace lacewing {
+
+/// The cells that a list such as "a,b[2],c[1:3,]" names, each once. A whole array stands for its
+/// defined elements. Arrays of data get cells here. Throws InputError.
+[[nodiscard]] std::vector<ir::Cell> namedMonitors(ir::Program &program, std::string_view list);
+
+/// The top-level parameters and the scalars that are computed or simulated, in the model's order.
+[[nodiscard]] std::vector<ir::Cell> defaultMonitors(const Dependence &dependence);
+
+/// Top-level parameters that are not among `monitored`, to be watched for convergence all the same.
+[[nodiscard]] std::vector<ir::Cell> unmonitoredTopLevel(const Dependence &dependence,
+                                                        std::span<const ir::Cell> monitored);
+
+} // namespace lacewing

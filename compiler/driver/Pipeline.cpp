@@ -1,0 +1,75 @@
+#include "compiler/driver/Pipeline.h"
+
+#include "compiler/analysis/Sufficiency.h"
+#include "compiler/bind/Bounds.h"
+#include "compiler/bind/Evidence.h"
+#include "compiler/bind/Inline.h"
+#include "compiler/driver/Problems.h"
+#include "compiler/ir/Model.h"
+#include "compiler/ir/Verifier.h"
+#include "compiler/syntax/Parse.h"
+
+#include <fmt/format.h>
+
+namespace lacewing {
+namespace {
+
+/// A misspelt response would otherwise leave the model quietly unobserved.
+void warnOfUnusedData(const ast::File &file, const Dataset &data, Warnings &warnings) {
+  std::set<std::string> used;
+  for (const auto *block : {&file.data, &file.model})
+    for (const ir::Relation &relation : ir::flatten(*block)) {
+      used.insert(relation.target.name);
+      used.merge(relation.shapeNames());
+      used.merge(relation.valueNames());
+    }
+  for (const ast::Expr &declaration : file.declarations)
+    ir::forEachExpr(declaration, [&](const ast::Expr &expr) { used.insert(expr.name); });
+  std::vector<std::string> unused;
+  for (const auto &[name, array] : data.arrays)
+    if (!used.contains(name))
+      unused.push_back(name);
+  if (!unused.empty())
+    warnings.emplace_back(problem::kUnusedData, SourceRange{},
+                          fmt::format("the data `{}`", fmt::join(unused, "`, `")));
+}
+
+} // namespace
+
+Dataset readDataset(const ModelRequest &request, Warnings &warnings) {
+  Dataset data;
+  for (const std::filesystem::path &path : request.data)
+    readData(readSource(path), data, warnings, request.order);
+  for (const std::string &setting : request.settings)
+    setScalar(setting, data);
+  return data;
+}
+
+ast::File readModel(const ModelRequest &request, const Dataset &data) {
+  const Source source = readSource(request.model);
+  try {
+    return parseModel(source, request.binding.dialect == Dialect::Bugs);
+  } catch (const InputError &) {
+    // WinBUGS skips any text around the model.
+    if (request.binding.dialect || !data.bugsForm)
+      throw;
+    return parseModel(source, true);
+  }
+}
+
+ir::Program compileProgram(const ast::File &file, const Dataset &data, const BindOptions &options,
+                           Warnings &warnings) {
+  warnOfUnusedData(file, data, warnings);
+  ir::Program program = bindModel(file, data, options);
+  // First, so that nodes which inform nothing put no bounds on their parents.
+  separatePredictive(program);
+  inlineComputations(program);
+  // After inlining, so that a bound is seen through a node that only renames a parameter.
+  absorbBounds(program);
+  // Last: it needs whole terms, and logarithms that ranges have split.
+  reduceToSufficientStatistics(program);
+  verify(program);
+  return program;
+}
+
+} // namespace lacewing

@@ -1,0 +1,14 @@
+#pragma once
+#include "compiler/syntax/Diagnostic.h"
+
+namespace lacewing::problem {
+
+inline constexpr Problem kBadMonitor{"bad-monitor", "cannot monitor `{}`: {}"};
+inline constexpr Problem kUnusedData{"unused-data", "the model does not use {}"};
+inline constexpr Problem kIgnoredInit{"ignored-init", "the starting value for `{}` is ignored: {}"};
+inline constexpr Problem kBadInit{"bad-init", "the starting value for `{}` {}"};
+inline constexpr Problem kNoStart{
+    "no-start", "no starting values were found at which `{}` is possible under `{}`"};
+inline constexpr Problem kOutputExists{"output-exists", "`{}` already holds {}"};
+
+} // namespace lacewing::problem

@@ -1,0 +1,161 @@
+#include "compiler/driver/Starts.h"
+
+#include "compiler/codegen/LocalKernels.h"
+#include "compiler/driver/Problems.h"
+#include "runtime/mcmc/Repair.h"
+#include "runtime/model/Coordinates.h"
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+using runtime::State;
+
+/// `value` if it is within the bounds and not hard against them; otherwise a value that is.
+Expr inside(const Expr &value, const Expr &lower, const Expr &upper, Space space) {
+  const Expr number = select(less(abs(value), INFINITY), value, 0.0);
+  if (space == Space::Whole)
+    return min(max(floor(number), lower), upper);
+  if (space != Space::Real)
+    return value;
+  const Expr margin = min(0.5, 0.25 * (upper - lower));
+  return select(atMost(number, lower), lower + margin,
+                select(atMost(upper, number), upper - margin, number));
+}
+
+/// Zero where the density is positive; otherwise negative, and nearer zero the nearer its
+/// conditions come to holding.
+Density asPenalty(const Density &density) {
+  const Expr possible = both(density.domain, density.support);
+  Expr penalty = select(possible, select(less(abs(density.value), INFINITY), 0.0, 1.0), 1.0);
+  for (const Expr &condition : conjuncts(possible)) {
+    const bool compares =
+        condition.is(Op::Less) || condition.is(Op::LessEqual) || condition.is(Op::Equal);
+    const Expr gap = compares ? min(abs(condition[0] - condition[1]), 1e300) : 1.0;
+    penalty = penalty + select(condition, 0.0, 1.0 + make(Op::Log1p, {gap}));
+  }
+  return {density.origin, density.count, density.node, -penalty};
+}
+
+} // namespace
+
+Starts::Starts(const Dependence &dependence)
+    : program(dependence.program), workshop(dependence, interpreter),
+      refresh(workshop.compile(dependence.stored)), density(workshop.total(program.densities)),
+      spaces(program.cellCount()) {
+  for (const Unknown &unknown : program.unknowns)
+    for (const Cell cell : unknown.members.cells)
+      spaces[cell] = unknown.space;
+}
+
+void Starts::setCentres(State &state, std::span<const double> given) {
+  std::vector<Computation> plates = program.computations;
+  for (Computation plate : program.centres) {
+    const auto byCell = [&](std::span<const double> values) {
+      return tabulate(plate.count, [&](std::int64_t k) { return values[plate.target.wholeAt(k)]; });
+    };
+    if (!given.empty())
+      plate.value = select(less(abs(byCell(given)), INFINITY), byCell(given), plate.value);
+    plate.value = inside(plate.value, byCell(program.bounds.lower), byCell(program.bounds.upper),
+                         *spaces[plate.target.wholeAt(0)]);
+    plates.push_back(std::move(plate));
+  }
+  std::vector<bool> wanted(program.cellCount());
+  for (Cell cell = 0; cell < program.cellCount(); ++cell)
+    wanted[cell] = spaces[cell].has_value();
+  workshop.compile(neededFor(plates, wanted)).run(state);
+  refresh.run(state);
+}
+
+bool Starts::repair(State &state) {
+  constexpr int kMostSweeps = 400;
+  // Latent states are to blame more often than the parameters that they share.
+  constexpr int kSweepsOfLatentStates = 12;
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    UnknownSet suspects;
+    for (const Density &plate : program.densities)
+      if (std::ranges::min(evaluate(asPenalty(plate).value, plate.count, state)) < 0)
+        suspects.merge(workshop.dependence.unknownsIn(plate.roots()));
+    if (suspects.empty())
+      break;
+    for (const int index : suspects) {
+      const Unknown &unknown = program.unknowns[index];
+      if (unknown.space == Space::Whole ||
+          (unknown.space == Space::Real &&
+           (sweep >= kSweepsOfLatentStates || unknown.members.size() > 4))) {
+        if (!penalties.contains(index))
+          penalties[index] = buildConditionals(workshop, {index}, unknown.members, asPenalty);
+        runtime::repair(penalties.at(index), state);
+      }
+    }
+  }
+  return std::isfinite(density.evaluate(state));
+}
+
+void Starts::scatter(State &state, double logDensity) {
+  runtime::Coordinates coordinates;
+  for (const Unknown &unknown : program.unknowns)
+    for (std::size_t member = 0; unknown.space != Space::Whole && member < unknown.members.size();
+         ++member)
+      coordinates.add(unknown.space, unknown.members[member], program.bounds);
+  std::vector<double> centre(coordinates.size());
+  std::vector<double> position(coordinates.size());
+  coordinates.read(state, centre);
+  const std::vector<double> before(state.memory(), state.memory() + program.cellCount());
+  // Far enough for chains to disagree if they can, but not so far up an exponential that they
+  // stick.
+  const double least =
+      logDensity - 100 - 2 * static_cast<double>(centre.size()) - std::abs(logDensity);
+  for (double radius = 1.5; radius > 1e-6; radius /= 3) {
+    std::ranges::transform(centre, position.begin(),
+                           [&](double u) { return u + radius * (2 * state.random.uniform() - 1); });
+    coordinates.write(position, state);
+    refresh.run(state);
+    if (const double value = density.evaluate(state); std::isfinite(value) && value > least)
+      return;
+  }
+  std::ranges::copy(before, state.memory());
+}
+
+void Starts::fail(const State &state) const {
+  const Density *culprit = &program.densities.front();
+  std::int64_t instance = 0;
+  for (const Density &plate : program.densities) {
+    const std::vector<double> penalty = evaluate(asPenalty(plate).value, plate.count, state);
+    if (const auto broken = std::ranges::min_element(penalty); *broken < 0) {
+      culprit = &plate;
+      instance = broken - penalty.begin();
+    }
+  }
+  const Origin &origin = program.origins[culprit->origin];
+  Diagnostic(problem::kNoStart, origin.range,
+             program.arrays[origin.array].elementName(culprit->node.wholeAt(instance)),
+             origin.distribution)
+      .hint(
+          "check that the model allows these data; if it does, give starting values with `--inits`")
+      .raise();
+}
+
+State Starts::find(std::size_t memorySize, const runtime::Random &random,
+                   std::span<const double> given, bool disperse) {
+  constexpr int kAttempts = 3;
+  // The search has its own scratch, which the samplers must not inherit.
+  std::size_t searchSize = workshop.memorySize();
+  for (const Unknown &unknown : program.unknowns)
+    searchSize += unknown.members.size();
+  State state(program.values, searchSize, random);
+  for (int attempt = 1;; ++attempt) {
+    setCentres(state, given);
+    if (std::isfinite(density.evaluate(state)) || repair(state))
+      break;
+    if (attempt == kAttempts)
+      fail(state);
+  }
+  if (disperse)
+    scatter(state, state[density.result]);
+  return {{state.memory(), program.values.size()}, memorySize, state.random};
+}
+
+} // namespace lacewing

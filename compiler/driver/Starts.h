@@ -1,0 +1,39 @@
+#pragma once
+#include "compiler/codegen/Workshop.h"
+#include "compiler/ir/Interpreter.h"
+#include "runtime/mcmc/Conditionals.h"
+
+namespace lacewing {
+
+/// Finds states with positive density, whatever the priors.
+///
+/// Each parameter starts at a typical value given its parents, inside its bounds. Conditions that
+/// then fail are repaired by a local search that minimises how far they are broken.
+class Starts {
+public:
+  explicit Starts(const Dependence &dependence);
+
+  /// `given` has a value or NaN for each cell, or is empty. If `disperse`, the continuous
+  /// parameters are scattered as far as the density allows. Throws InputError, naming a node, if
+  /// the search fails.
+  [[nodiscard]] runtime::State find(std::size_t memorySize, const runtime::Random &random,
+                                    std::span<const double> given, bool disperse);
+
+private:
+  void setCentres(runtime::State &state, std::span<const double> given);
+  /// Returns whether the density is now positive.
+  bool repair(runtime::State &state);
+  void scatter(runtime::State &state, double logDensity);
+  [[noreturn]] void fail(const runtime::State &state) const;
+
+  const ir::Program &program;
+  ir::Interpreter interpreter;
+  Workshop workshop;
+  runtime::Routine refresh;
+  runtime::Total density;
+  std::map<int, runtime::Conditionals> penalties;
+  /// For each cell, whether it is a parameter that takes whole values, or else any real ones.
+  std::vector<std::optional<ir::Space>> spaces;
+};
+
+} // namespace lacewing

@@ -1,0 +1,19 @@
+#pragma once
+#include <chrono>
+#include <utility>
+
+namespace lacewing {
+
+class Stopwatch {
+public:
+  /// The seconds since the last lap, or since it was made.
+  double lap() {
+    const auto now = std::chrono::steady_clock::now();
+    return std::chrono::duration<double>(now - std::exchange(start, now)).count();
+  }
+
+private:
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+};
+
+} // namespace lacewing

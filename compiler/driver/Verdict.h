@@ -1,0 +1,15 @@
+#pragma once
+#include "compiler/driver/Fit.h"
+#include "runtime/inla/Inla.h"
+#include "runtime/mcmc/Convergence.h"
+
+namespace lacewing {
+
+/// `names` are those of the recorded cells; `stuck` names a step that failed to move, if any did.
+[[nodiscard]] Verdict judgeChains(const runtime::Assessment &assessment,
+                                  const runtime::StoppingRule &rule,
+                                  std::span<const std::string> names, const std::string &stuck);
+
+[[nodiscard]] Verdict judgeInla(const runtime::InlaFit &fit);
+
+} // namespace lacewing

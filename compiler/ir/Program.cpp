@@ -1,0 +1,121 @@
+#include "compiler/ir/Program.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace lacewing::ir {
+
+std::int64_t Array::size() const {
+  return std::accumulate(extents.begin(), extents.end(), std::int64_t{1}, std::multiplies());
+}
+
+std::string Array::elementName(std::int64_t offset) const {
+  if (extents.size() == 1 && extents[0] == 1)
+    return name;
+  std::vector<std::int64_t> indices;
+  for (const std::int64_t extent : extents) {
+    indices.push_back(offset % extent + 1);
+    offset /= extent;
+  }
+  return fmt::format("{}[{}]", name, fmt::join(indices, ","));
+}
+
+Computation Computation::restrictedTo(std::span<const std::int32_t> instances) const {
+  Computation part = *this;
+  part.count = std::ssize(instances);
+  Rewriter gather = gathering(instances);
+  part.target = gather(target);
+  part.value = gather(value);
+  if (block) {
+    runtime::Block calls{block->intrinsic, std::vector<CellLists>(block->operands.size()), {}};
+    for (const std::int32_t instance : instances) {
+      for (std::size_t k = 0; k < calls.operands.size(); ++k)
+        calls.operands[k].add(block->operands[k][instance]);
+      calls.results.add(block->results[instance]);
+    }
+    part.block = std::make_shared<const runtime::Block>(std::move(calls));
+  }
+  return part;
+}
+
+void Density::rewrite(Rewriter &rewriter) {
+  for (Expr *part : {&node, &value, &domain, &support})
+    *part = rewriter(*part);
+}
+
+Density Density::restrictedTo(std::span<const std::int32_t> instances) const {
+  Density part = *this;
+  part.count = std::ssize(instances);
+  Rewriter gather = gathering(instances);
+  part.rewrite(gather);
+  return part;
+}
+
+Cell Program::giveCells(Array &array) {
+  if (array.base >= 0)
+    return array.base;
+  array.base = cellCount();
+  values.insert(values.end(), array.values.begin(), array.values.end());
+  roles.insert(roles.end(), array.roles.begin(), array.roles.end());
+  leaders.resize(values.size());
+  std::iota(leaders.begin() + array.base, leaders.end(), array.base);
+  array.values = std::vector<double>();
+  array.roles = std::vector<Role>();
+  return array.base;
+}
+
+std::span<const double> Program::valuesOf(const Array &array) const {
+  return array.base < 0 ? array.values : std::span(values).subspan(array.base, array.size());
+}
+
+std::span<const Role> Program::rolesOf(const Array &array) const {
+  return array.base < 0 ? array.roles : std::span(roles).subspan(array.base, array.size());
+}
+
+const Array *Program::findArray(std::string_view name) const {
+  const auto found = std::ranges::find(arrays, name, &Array::name);
+  return found == arrays.end() ? nullptr : &*found;
+}
+
+const Array &Program::arrayOf(Cell cell) const {
+  return *std::ranges::find_if(arrays, [&](const Array &array) {
+    return array.base >= 0 && cell >= array.base && cell < array.base + array.size();
+  });
+}
+
+std::string Program::cellName(Cell cell) const {
+  const Array &array = arrayOf(cell);
+  return array.elementName(cell - array.base);
+}
+
+Expr Program::nodeCell(const Density &density) const {
+  return density.node + arrays[origins[density.origin].array].base;
+}
+
+std::string Program::nameOf(const Unknown &unknown) const {
+  const Origin &origin = origins[unknown.origin];
+  const auto sharers = std::ranges::count(
+      unknowns, origin.array, [&](const Unknown &other) { return origins[other.origin].array; });
+  return sharers == 1 ? arrays[origin.array].name : origin.target;
+}
+
+std::vector<Computation> restrictToCells(std::span<const Computation> plates,
+                                         const std::function<bool(Cell)> &keep) {
+  std::vector<Computation> kept;
+  for (const Computation &plate : plates) {
+    const std::vector<std::int32_t> instances = instancesWhere(plate.count, [&](std::int32_t k) {
+      bool wanted = false;
+      plate.forEachWrite(k, [&](Cell cell) { wanted = wanted || keep(cell); });
+      return wanted;
+    });
+    if (std::ssize(instances) == plate.count)
+      kept.push_back(plate);
+    else if (!instances.empty())
+      kept.push_back(plate.restrictedTo(instances));
+  }
+  return kept;
+}
+
+} // namespace lacewing::ir

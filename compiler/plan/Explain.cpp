@@ -1,0 +1,109 @@
+#include "compiler/plan/Explain.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+std::string namesOf(const Program &program, const UnknownSet &unknowns) {
+  std::vector<int> inTextOrder(unknowns.begin(), unknowns.end());
+  std::ranges::stable_sort(inTextOrder, {},
+                           [&](int unknown) { return program.unknowns[unknown].origin; });
+  std::vector<std::string> names;
+  for (const int unknown : inTextOrder)
+    names.push_back(program.nameOf(program.unknowns[unknown]));
+  return names.empty() ? "none" : fmt::to_string(fmt::join(names, ", "));
+}
+
+std::string countOf(const Program &program, const UnknownSet &unknowns) {
+  std::size_t count = 0;
+  for (const int unknown : unknowns)
+    count += program.unknowns[unknown].members.cells.size();
+  return fmt::format("{} value{}", count, count == 1 ? "" : "s");
+}
+
+/// A line for each relation whose data the unknowns meet only through sufficient statistics.
+std::string reductions(const Dependence &dependence, const UnknownSet &unknowns) {
+  std::map<int, const Density *> byOrigin;
+  for (const int index : dependence.densitiesOf(unknowns))
+    if (const Density &density = dependence.program.densities[index]; density.reducedFrom > 0)
+      byOrigin.try_emplace(density.origin, &density);
+  std::string text;
+  for (const auto &[origin, density] : byOrigin)
+    text += fmt::format("  on sufficient statistics of {}: {} in place of {} terms\n",
+                        dependence.describe(*density), density->count, density->reducedFrom);
+  return text;
+}
+
+std::string explainInla(const Dependence &dependence, const LatentField &field) {
+  const Program &program = dependence.program;
+  UnknownSet hyperparameters;
+  for (const auto &[unknown, why] : field.excluded)
+    hyperparameters.insert(unknown);
+  std::string text = fmt::format("  latent Gaussian field: {} ({})\n  hyperparameters: {}\n",
+                                 namesOf(program, field.unknowns), countOf(program, field.unknowns),
+                                 namesOf(program, hyperparameters));
+  std::set<std::string> likelihoods;
+  for (const FieldTerm &term : field.terms)
+    if (term.curved)
+      likelihoods.insert(dependence.describe(program.densities[term.density]));
+  for (const std::string &likelihood : likelihoods)
+    text += fmt::format("  {} is log-concave in one linear predictor\n", likelihood);
+  return text + reductions(dependence, field.unknowns);
+}
+
+} // namespace
+
+std::string headline(const Program &program, const Step &step) {
+  const std::string names = namesOf(program, step.unknowns);
+  switch (step.kind) {
+  case SamplerKind::Conjugate:
+    return fmt::format("{}: conjugate Gibbs, {}", names, nameOf(step.conjugate->family));
+  case SamplerKind::Block:
+    return fmt::format("{}: conjugate Gibbs, one joint normal draw of {}", names,
+                       countOf(program, step.unknowns));
+  case SamplerKind::Enumeration:
+    return names + ": enumeration";
+  case SamplerKind::Slice:
+    return names + ": slice";
+  case SamplerKind::Metropolis:
+    return names + ": adaptive Metropolis-Hastings";
+  case SamplerKind::Nuts:
+    break;
+  }
+  return fmt::format("{}: NUTS on {}", names, countOf(program, step.unknowns));
+}
+
+std::string explain(const Dependence &dependence, const Plan &plan) {
+  const Program &program = dependence.program;
+  std::string text;
+  if (const auto *field = std::get_if<LatentField>(&plan.inla)) {
+    text = "method: INLA\n" + explainInla(dependence, *field);
+    if (plan.method == Method::Auto)
+      text += "if INLA fails its error check: MCMC\n";
+  } else {
+    text = "method: MCMC\n";
+    if (plan.method == Method::Auto)
+      text += fmt::format("  not INLA: {}\n", std::get<Declined>(plan.inla).reason);
+  }
+  for (const Step &step : plan.steps) {
+    text += headline(program, step) + "\n" + reductions(dependence, step.unknowns);
+    for (const NormalEffects &effects : step.rescaled)
+      text +=
+          fmt::format("  {} is centred or non-centred, by how much the data say of each element\n",
+                      namesOf(program, {effects.unknown}));
+    for (const std::string &reason : step.reasons)
+      text += fmt::format("  {}\n", reason);
+  }
+  for (const Array &array : program.arrays)
+    if (const auto count = std::ranges::count(program.rolesOf(array), Role::Predictive))
+      text += fmt::format("{}: {} simulated after each draw, if monitored\n", array.name,
+                          count == 1 ? "1 value" : fmt::format("{} values", count));
+  return text;
+}
+
+} // namespace lacewing

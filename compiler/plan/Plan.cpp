@@ -1,0 +1,240 @@
+#include "compiler/plan/Plan.h"
+
+#include "compiler/analysis/Smoothness.h"
+#include "compiler/plan/Problems.h"
+
+#include <algorithm>
+
+namespace lacewing {
+namespace {
+
+using namespace ir;
+
+constexpr std::size_t kMostHyperparameters = 3;
+/// Past this many values, a few slice evaluations cost less than trying them all.
+constexpr double kMostEnumerated = 100;
+constexpr double kMostEnumeratedOnRequest = 1e5;
+/// Slice walks of one colour all wait for the longest, so a large plate does better by Metropolis.
+constexpr std::size_t kMostSliced = 16;
+/// So few values are not worth the gradients, when Gibbs steps serve the rest.
+constexpr std::size_t kFewValues = 2;
+
+class Planner {
+public:
+  Planner(const Dependence &graph, const PlanOptions &wishes)
+      : dependence(graph), program(graph.program), options(wishes),
+        rough(findRoughUnknowns(graph)) {
+    for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
+      all.insert(unknown);
+  }
+
+  std::variant<LatentField, Declined> planInla() const {
+    if (options.method == Method::Mcmc || !options.samplers.empty())
+      return Declined{"MCMC was asked for"};
+    if (!rough.empty())
+      return Declined{fmt::format("the density is not smooth in {}: {}",
+                                  nameOf(rough.begin()->first), rough.begin()->second.reason)};
+    LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
+    std::size_t count = 0;
+    int largest = -1;
+    for (const auto &[unknown, why] : field.excluded) {
+      count += program.unknowns[unknown].space == Space::Real ? sizeOf(unknown)
+                                                              : kMostHyperparameters + 1;
+      largest = largest < 0 || sizeOf(unknown) > sizeOf(largest) ? unknown : largest;
+    }
+    if (count <= kMostHyperparameters && !field.unknowns.empty())
+      return field;
+    if (largest < 0)
+      return Declined{"no unknown is informed by the data"};
+    return Declined{
+        fmt::format("{}; {} is not in it, as {}",
+                    field.unknowns.empty()
+                        ? "there is no latent Gaussian field"
+                        : fmt::format("more than {} values lie outside the latent Gaussian field",
+                                      kMostHyperparameters),
+                    nameOf(largest), field.excluded.at(largest).reason)};
+  }
+
+  std::vector<Step> planSteps() {
+    for (const int unknown : all)
+      conjugacy.emplace(unknown, findConjugacy(dependence, unknown));
+    UnknownSet open = all;
+    std::map<SamplerKind, UnknownSet> chosen;
+    for (const auto &[name, kind] : options.samplers)
+      for (const int unknown : unknownsNamed(name)) {
+        checkFit(unknown, kind);
+        chosen[kind].insert(unknown);
+        open.erase(unknown);
+      }
+    choose(open, chosen);
+
+    std::vector<Step> steps;
+    for (const auto &[kind, unknowns] : chosen) {
+      if (kind == SamplerKind::Block || kind == SamplerKind::Nuts)
+        steps.push_back(makeStep(kind, unknowns));
+      else
+        for (const int unknown : unknowns)
+          steps.push_back(makeStep(kind, {unknown}));
+    }
+    return steps;
+  }
+
+private:
+  [[nodiscard]] std::string nameOf(int unknown) const {
+    return program.nameOf(program.unknowns[unknown]);
+  }
+  [[nodiscard]] std::size_t sizeOf(int unknown) const {
+    return program.unknowns[unknown].members.cells.size();
+  }
+  [[nodiscard]] const ConjugateUpdate *conjugateOf(int unknown) const {
+    return std::get_if<ConjugateUpdate>(&conjugacy.at(unknown));
+  }
+  [[nodiscard]] const std::string &arrayName(int unknown) const {
+    return program.arrays[program.origins[program.unknowns[unknown].origin].array].name;
+  }
+
+  [[nodiscard]] double valueCount(int unknown) const {
+    double most = 0;
+    for (const Cell cell : program.unknowns[unknown].members.cells)
+      most = std::max(most, program.bounds.upper[cell] - program.bounds.lower[cell] + 1);
+    return most;
+  }
+
+  /// A joint normal draw is worth its factorisation only where single draws would be correlated.
+  [[nodiscard]] UnknownSet gaussianBlockIn(const UnknownSet &candidates) const {
+    UnknownSet block = findField(dependence, candidates, FieldKind::Gaussian).unknowns;
+    const bool separate = block.size() == 1 && conjugateOf(*block.begin()) &&
+                          conjugateOf(*block.begin())->independent;
+    return separate ? UnknownSet{} : block;
+  }
+
+  void choose(const UnknownSet &open, std::map<SamplerKind, UnknownSet> &chosen) const {
+    UnknownSet block = gaussianBlockIn(open);
+    UnknownSet smooth;
+    UnknownSet withoutGibbs;
+    std::size_t values = 0;
+    for (const int unknown : open) {
+      if (rough.contains(unknown) || options.avoidNuts)
+        continue;
+      smooth.insert(unknown);
+      if (!conjugateOf(unknown) && !block.contains(unknown)) {
+        withoutGibbs.insert(unknown);
+        values += sizeOf(unknown);
+      }
+    }
+    // NUTS does best with everything in one trajectory. Where other steps must alternate with it
+    // anyway, exact draws are cheaper for what has them.
+    UnknownSet nuts;
+    if (values > kFewValues)
+      nuts = smooth.size() == open.size() ? smooth : withoutGibbs;
+    for (const int unknown : open) {
+      SamplerKind kind = singleSiteKind(unknown);
+      if (nuts.contains(unknown))
+        kind = SamplerKind::Nuts;
+      else if (block.contains(unknown))
+        kind = SamplerKind::Block;
+      chosen[kind].insert(unknown);
+    }
+  }
+
+  [[nodiscard]] SamplerKind singleSiteKind(int unknown) const {
+    const Space space = program.unknowns[unknown].space;
+    if (conjugateOf(unknown))
+      return SamplerKind::Conjugate;
+    if (space == Space::Whole)
+      return valueCount(unknown) <= kMostEnumerated ? SamplerKind::Enumeration : SamplerKind::Slice;
+    return space == Space::Real && sizeOf(unknown) <= kMostSliced ? SamplerKind::Slice
+                                                                  : SamplerKind::Metropolis;
+  }
+
+  [[nodiscard]] Step makeStep(SamplerKind kind, const UnknownSet &unknowns) const {
+    Step step{kind, unknowns};
+    if (kind == SamplerKind::Conjugate) {
+      step.conjugate = *conjugateOf(*unknowns.begin());
+    } else if (kind == SamplerKind::Block) {
+      step.field = findField(dependence, unknowns, FieldKind::Gaussian);
+      for (const auto &[unknown, why] : step.field->excluded)
+        failUnfit(unknown, kind, why.reason);
+    }
+    for (const int unknown : unknowns) {
+      const std::string subject = unknowns.size() > 1 ? nameOf(unknown) + " is " : "";
+      if (options.samplers.contains(arrayName(unknown)))
+        step.reasons.push_back(subject + "chosen with --sampler");
+      if (step.conjugate || step.field || program.unknowns[unknown].space == Space::Whole)
+        continue;
+      if (const auto *declined = std::get_if<Declined>(&conjugacy.at(unknown)))
+        step.reasons.push_back(fmt::format("{}not conjugate: {}", subject, declined->reason));
+      if (rough.contains(unknown))
+        step.reasons.push_back("no gradient: " + rough.at(unknown).reason);
+      if (kind == SamplerKind::Nuts)
+        if (std::optional<NormalEffects> effects = findNormalEffects(dependence, unknown))
+          step.rescaled.push_back(std::move(*effects));
+    }
+    return step;
+  }
+
+  [[nodiscard]] std::vector<int> unknownsNamed(const std::string &name) const {
+    std::vector<int> found;
+    std::ranges::copy_if(all, std::back_inserter(found),
+                         [&](int unknown) { return arrayName(unknown) == name; });
+    if (found.empty())
+      Diagnostic(problem::kNotSampled, {}, name).raise();
+    return found;
+  }
+
+  void checkFit(int unknown, SamplerKind kind) const {
+    const Space space = program.unknowns[unknown].space;
+    if (kind == SamplerKind::Conjugate && !conjugateOf(unknown))
+      failUnfit(unknown, kind, std::get<Declined>(conjugacy.at(unknown)).reason);
+    if (kind == SamplerKind::Nuts && rough.contains(unknown))
+      failUnfit(unknown, kind, rough.at(unknown).reason);
+    if (kind == SamplerKind::Enumeration &&
+        (space != Space::Whole || valueCount(unknown) > kMostEnumeratedOnRequest))
+      failUnfit(unknown, kind, "it has too many values");
+    if (kind == SamplerKind::Metropolis && space == Space::Whole)
+      failUnfit(unknown, kind, "it is discrete");
+    if (kind == SamplerKind::Slice && space != Space::Whole && space != Space::Real)
+      failUnfit(unknown, kind, "its elements cannot move one at a time");
+  }
+
+  [[noreturn]] void failUnfit(int unknown, SamplerKind kind, std::string_view why) const {
+    const auto named =
+        std::ranges::find(samplerNames(), kind, [](const auto &entry) { return entry.second; });
+    Diagnostic(problem::kUnfitSampler, program.origins[program.unknowns[unknown].origin].range,
+               nameOf(unknown), named->first, why)
+        .raise();
+  }
+
+  const Dependence &dependence;
+  const Program &program;
+  const PlanOptions &options;
+  UnknownSet all;
+  std::map<int, Declined> rough;
+  std::map<int, std::variant<ConjugateUpdate, Declined>> conjugacy;
+};
+
+} // namespace
+
+const std::map<std::string, SamplerKind> &samplerNames() {
+  static const std::map<std::string, SamplerKind> names{
+      {"conjugate", SamplerKind::Conjugate},     {"block", SamplerKind::Block},
+      {"enumeration", SamplerKind::Enumeration}, {"slice", SamplerKind::Slice},
+      {"metropolis", SamplerKind::Metropolis},   {"nuts", SamplerKind::Nuts}};
+  return names;
+}
+
+bool Plan::uses(SamplerKind kind) const { return std::ranges::count(steps, kind, &Step::kind) > 0; }
+
+Plan makePlan(const Dependence &dependence, const PlanOptions &options) {
+  Planner planner(dependence, options);
+  Plan plan{options.method, planner.planInla(), {}};
+  if (options.method != Method::Inla)
+    plan.steps = planner.planSteps();
+  else if (const auto *declined = std::get_if<Declined>(&plan.inla))
+    Diagnostic(problem::kNotLatentGaussian, {}, declined->reason)
+        .hint("use `--method auto`")
+        .raise();
+  return plan;
+}
+
+} // namespace lacewing

@@ -1,0 +1,49 @@
+#pragma once
+#include "compiler/analysis/Conjugacy.h"
+#include "compiler/analysis/Hierarchy.h"
+#include "compiler/analysis/LatentField.h"
+
+namespace lacewing {
+
+enum class Method { Auto, Mcmc, Inla };
+enum class SamplerKind { Conjugate, Block, Enumeration, Slice, Metropolis, Nuts };
+
+/// The names by which `--sampler` knows the kinds.
+[[nodiscard]] const std::map<std::string, SamplerKind> &samplerNames();
+
+/// One kernel of an MCMC iteration.
+struct Step {
+  SamplerKind kind;
+  UnknownSet unknowns;
+  /// Why no faster kind was chosen.
+  std::vector<std::string> reasons;
+
+  /// For Conjugate, Block and Nuts.
+  std::optional<ConjugateUpdate> conjugate;
+  std::optional<LatentField> field;
+  std::vector<NormalEffects> rescaled;
+};
+
+/// How a model will be fitted.
+struct Plan {
+  Method method = Method::Auto;
+  /// The field for INLA; all other unknowns are its hyperparameters.
+  std::variant<LatentField, Declined> inla = Declined{};
+  /// Under Auto, for use if INLA is declined or fails its check.
+  std::vector<Step> steps;
+
+  [[nodiscard]] bool uses(SamplerKind kind) const;
+};
+
+struct PlanOptions {
+  Method method = Method::Auto;
+  /// By array name. Any override rules out INLA.
+  std::map<std::string, SamplerKind> samplers;
+  /// Set when NUTS has been tried and kept diverging.
+  bool avoidNuts = false;
+};
+
+/// Throws InputError if the options ask for what the model does not allow.
+[[nodiscard]] Plan makePlan(const Dependence &dependence, const PlanOptions &options);
+
+} // namespace lacewing

@@ -1,0 +1,25 @@
+#pragma once
+#include <functional>
+#include <span>
+#include <vector>
+
+namespace lacewing::runtime {
+
+using LogDensityFunction = std::function<double(std::span<const double>)>;
+
+struct Mode {
+  std::vector<double> position;
+  double logDensity = 0;
+  /// Along each axis, with the others held fixed.
+  std::vector<double> sd;
+};
+
+/// The modes of a log density in a few unconstrained dimensions, highest first; none if it has
+/// none.
+///
+/// One start may end on a false mode, where a precision is so high that its effects vanish. So each
+/// axis is scanned across twenty orders of magnitude, and every rise found there is climbed too.
+[[nodiscard]] std::vector<Mode> findModes(const LogDensityFunction &logDensity,
+                                          std::span<const double> start);
+
+} // namespace lacewing::runtime

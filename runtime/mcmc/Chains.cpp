@@ -1,0 +1,136 @@
+#include "runtime/mcmc/Chains.h"
+
+#include <future>
+
+namespace lacewing::runtime {
+
+Chains::Chains(const ChainModel &description, std::vector<State> starts, int threadCount,
+               const Watch &watcher)
+    : model(description), threads(threadCount), watch(watcher) {
+  for (State &start : starts) {
+    Chain &chain = *chains.emplace_back(new Chain{std::move(start)});
+    for (const SamplerFactory &make : model.samplers)
+      chain.samplers.push_back(make(chain.state));
+    chain.draws.resize(model.recorded.size());
+  }
+}
+
+void Chains::iterate(Chain &chain) const {
+  ++chain.iteration; // stream 0 went to the starting values
+  for (std::uint32_t k = 0; k < chain.samplers.size(); ++k) {
+    chain.state.random.seek(chain.iteration, k);
+    chain.samplers[k]->step();
+  }
+}
+
+void Chains::record(Chain &chain) const {
+  chain.state.random.seek(chain.iteration, chain.samplers.size());
+  model.report.run(chain.state);
+  if (model.logDensity)
+    model.logDensity->evaluate(chain.state);
+  for (std::size_t k = 0; k < model.recorded.size(); ++k)
+    chain.draws[k].push_back(chain.state[model.recorded[k]]);
+  ++chain.kept;
+}
+
+bool Chains::advance(std::int64_t count, std::string_view stage,
+                     const std::function<void(Chain &)> &step) {
+  constexpr std::chrono::milliseconds kPollInterval{20};
+  constexpr std::int64_t kReports = 200;
+  std::atomic<bool> stop = watch.mustStop();
+  std::atomic<std::int64_t> done = 0;
+  const std::size_t workerCount = std::min<std::size_t>(threads, chains.size());
+  // Each worker takes its chains in turn, so that all have draws if the run is cut short.
+  const auto work = [&](std::size_t worker) {
+    const std::int64_t batch = count / kReports + 1;
+    for (std::int64_t first = 0; first < count; first += batch)
+      for (std::size_t chain = worker; chain < chains.size(); chain += workerCount) {
+        for (std::int64_t k = first; k < std::min(first + batch, count) && !stop; ++k)
+          step(*chains[chain]);
+        done += batch;
+      }
+  };
+  std::vector<std::future<void>> workers;
+  for (std::size_t worker = 0; worker < workerCount; ++worker)
+    workers.push_back(std::async(std::launch::async, work, worker));
+  for (std::future<void> &worker : workers) {
+    while (worker.wait_for(kPollInterval) == std::future_status::timeout) {
+      stop = watch.mustStop();
+      watch.progress(stage, std::min(1.0, double(done) / double(count * std::ssize(chains))));
+    }
+    worker.get();
+  }
+  return !stop;
+}
+
+bool Chains::warmUp(std::int64_t iterations) {
+  for (const auto &chain : chains) {
+    chain->kept = 0;
+    for (std::vector<double> &column : chain->draws)
+      column.clear();
+    for (const auto &sampler : chain->samplers)
+      sampler->beginWarmup(static_cast<int>(iterations));
+  }
+  return advance(iterations, "warming up", [&](Chain &chain) { iterate(chain); });
+}
+
+bool Chains::draw(std::int64_t count, std::string_view stage) {
+  return advance(count - length(), stage, [&](Chain &chain) {
+    for (std::int64_t k = 0; k < thin; ++k)
+      iterate(chain);
+    record(chain);
+  });
+}
+
+void Chains::thinByHalf() {
+  thin *= 2;
+  for (const auto &chain : chains) {
+    const std::int64_t first = 1 + chain->kept % 2; // the latest draw stays
+    chain->kept /= 2;
+    for (std::vector<double> &column : chain->draws) {
+      for (std::int64_t k = 0; k < chain->kept; ++k)
+        column[k] = column[first + 2 * k];
+      column.resize(chain->kept);
+    }
+  }
+}
+
+bool Chains::takeSmallerSteps() {
+  bool changed = false;
+  for (const auto &chain : chains)
+    for (const auto &sampler : chain->samplers)
+      changed |= sampler->takeSmallerSteps();
+  return changed;
+}
+
+std::int64_t Chains::length() const {
+  return (*std::ranges::min_element(chains, {}, [](const auto &chain) { return chain->kept; }))
+      ->kept;
+}
+
+std::vector<std::span<const double>> Chains::draws(std::size_t recorded) const {
+  std::vector<std::span<const double>> columns;
+  for (const auto &chain : chains)
+    columns.push_back(std::span(chain->draws[recorded]).first(length()));
+  return columns;
+}
+
+std::vector<std::vector<std::vector<double>>> Chains::takeDraws(std::size_t count) {
+  std::vector<std::vector<std::vector<double>>> taken;
+  for (const auto &chain : chains) {
+    taken.push_back(std::move(chain->draws));
+    taken.back().resize(count);
+    for (std::vector<double> &column : taken.back())
+      column.resize(length());
+  }
+  return taken;
+}
+
+Tally Chains::tally(std::size_t sampler) const {
+  Tally total;
+  for (const auto &chain : chains)
+    total += chain->samplers[sampler]->tally;
+  return total;
+}
+
+} // namespace lacewing::runtime

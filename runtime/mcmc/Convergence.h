@@ -1,0 +1,47 @@
+#pragma once
+#include "runtime/diagnostics/Summary.h"
+#include "runtime/mcmc/Chains.h"
+
+namespace lacewing::runtime {
+
+inline constexpr double kMostRhat = 1.01;
+/// The share of NUTS trajectories that may diverge in a trusted fit.
+inline constexpr double kMostDivergent = 0.002;
+
+struct StoppingRule {
+  /// The first `monitored` recorded cells must reach this bulk and tail ESS. The others are only
+  /// watched for signs that the chains disagree.
+  double ess = 1000;
+  std::size_t monitored = 0;
+  std::int64_t warmup = 0;
+  /// Fixes the number of draws a chain. Then nothing is repeated and nothing is thinned further.
+  std::optional<std::int64_t> draws;
+  /// The cap on iterations a chain.
+  std::int64_t mostIterations = 0;
+};
+
+struct Assessment {
+  enum class Ending { Converged, FixedLength, Cap, Stopped, Diverging };
+  Ending ending = Ending::Converged;
+  /// By recorded cell.
+  std::vector<Summary> summaries;
+  Tally tally;
+  /// The recorded cell that is furthest from its target, and how many times more draws it seems to
+  /// need: at most 1 if all have met theirs.
+  std::size_t worst = 0;
+  double shortfall = 0;
+
+  [[nodiscard]] bool diverging() const {
+    return static_cast<double>(tally.divergences) >
+           kMostDivergent * static_cast<double>(tally.trajectories);
+  }
+};
+
+/// Warms up, then draws at geometrically growing lengths until the rule is met.
+///
+/// Chains that still disagree widely are warmed up again, and so are those that diverge, with
+/// smaller steps. Chains that mix slowly are thinned as they go, which bounds memory.
+[[nodiscard]] Assessment runUntilConverged(Chains &chains, const ChainModel &model,
+                                           const StoppingRule &rule);
+
+} // namespace lacewing::runtime

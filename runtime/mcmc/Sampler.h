@@ -1,0 +1,64 @@
+#pragma once
+#include "runtime/model/Routine.h"
+
+namespace lacewing::runtime {
+
+/// What a sampler has counted since warm-up ended.
+struct Tally {
+  std::int64_t proposals = 0;
+  std::int64_t accepted = 0;
+  std::int64_t trajectories = 0;
+  std::int64_t divergences = 0;
+  /// Steps that could not move, since the conditional distribution was improper or not a number.
+  std::int64_t failures = 0;
+
+  Tally &operator+=(const Tally &other) {
+    proposals += other.proposals;
+    accepted += other.accepted;
+    trajectories += other.trajectories;
+    divergences += other.divergences;
+    failures += other.failures;
+    return *this;
+  }
+};
+
+/// A Markov kernel for some unknowns in one chain's state. It finds stored values up to date and
+/// leaves them so.
+class Sampler {
+public:
+  explicit Sampler(State &chain) : state(chain) {}
+  virtual ~Sampler() = default;
+
+  /// The next `iterations` steps may adapt.
+  virtual void beginWarmup(int iterations) { adapting = iterations; }
+  /// Trades speed for fewer divergences, from the next warm-up on. False if it can do no more.
+  virtual bool takeSmallerSteps() { return false; }
+
+  void step() {
+    move();
+    ++state.moves;
+    if (adapting > 0 && --adapting == 0)
+      tally = {};
+  }
+
+  Tally tally;
+
+protected:
+  virtual void move() = 0;
+
+  State &state;
+  /// The steps of warm-up that are left.
+  int adapting = 0;
+};
+
+using SamplerFactory = std::function<std::unique_ptr<Sampler>(State &)>;
+
+/// Makes a `Kind` for each chain, all from one shared description.
+template <class Kind, class Description>
+[[nodiscard]] SamplerFactory factoryOf(Description description) {
+  return [shared = std::make_shared<const Description>(std::move(description))](State &state) {
+    return std::unique_ptr<Sampler>(new Kind(state, shared));
+  };
+}
+
+} // namespace lacewing::runtime

@@ -1,0 +1,41 @@
+#pragma once
+#include "runtime/model/Interval.h"
+#include "runtime/model/State.h"
+
+namespace lacewing::runtime {
+
+/// Unconstrained coordinates for a set of continuous cells.
+///
+/// A scalar goes through its Interval. A simplex is the softmax of its coordinates and a zero. A
+/// definite matrix is L L', where L is lower triangular with a logged diagonal.
+class Coordinates {
+public:
+  /// Adds one member of a variable.
+  void add(Space space, std::span<const Cell> member, const CellBounds &bounds);
+  /// Adds cells without bounds.
+  void addFree(Cell first, std::int32_t count);
+
+  [[nodiscard]] std::size_t size() const { return dimension; }
+
+  void read(const State &state, std::span<double> position) const;
+  /// Returns the log Jacobian.
+  double write(std::span<const double> position, State &state) const;
+  /// The gradient of density plus log Jacobian, from the adjoints that lie `shift` cells after the
+  /// values last written.
+  void pullBack(std::span<const double> position, const State &state, Cell shift,
+                std::span<double> gradient) const;
+
+private:
+  struct Part {
+    enum class Kind { FreeRun, Bounded, Simplex, Definite } kind;
+    /// The first cell; for a simplex or a matrix, the list in `blocks`.
+    Cell first;
+    std::int32_t size;
+    Interval interval;
+  };
+  std::vector<Part> parts;
+  CellLists blocks;
+  std::size_t dimension = 0;
+};
+
+} // namespace lacewing::runtime
