@@ -99,7 +99,7 @@ std::vector<std::vector<int>> Writers::needs(std::span<const Computation> plates
   std::vector<int> lastReader(plates.size(), -1);
   for (int plate = 0; plate < std::ssize(plates); ++plate) {
     const auto note = [&](Cell cell) {
-      const int writer = writers[cell].plate;
+      const int writer = (*this)[cell].plate;
       if (writer >= 0 && std::exchange(lastReader[writer], plate) != plate)
         needs[plate].push_back(writer);
     };

@@ -10,7 +10,9 @@ class Writers {
 public:
   Writers(std::span<const Computation> plates, Cell cellCount);
   /// Its `plate` is negative where none does.
-  [[nodiscard]] Instance operator[](Cell cell) const { return writers[cell]; }
+  [[nodiscard]] Instance operator[](Cell cell) const {
+    return cell < std::ssize(writers) ? writers[cell] : Instance{};
+  }
   /// For each plate, the plates whose cells it reads.
   [[nodiscard]] std::vector<std::vector<int>> needs(std::span<const Computation> plates) const;
 
