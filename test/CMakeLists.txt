@@ -11,3 +11,8 @@ foreach(folder math random diagnostics output mcmc syntax data)
     set_tests_properties(${folder} PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
   endif()
 endforeach()
+
+find_package(benchmark REQUIRED)
+add_executable(benchmark_kernels benchmarks/Kernels.cpp benchmarks/Models.cpp)
+target_link_libraries(benchmark_kernels lacewing_driver benchmark::benchmark)
+target_link_options(benchmark_kernels PRIVATE LINKER:--wrap=_Znwm)

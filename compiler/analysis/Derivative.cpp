@@ -66,6 +66,8 @@ std::optional<Expr> slopeInLast(const Expr &f, const Expr &x) {
     return 1.0 / sqrt(square(x) - 1.0);
   case Op::Atanh:
     return 1.0 / (1.0 - square(x));
+  case Op::Erfc:
+    return -2 * std::numbers::inv_sqrtpi * exp(-square(x));
   case Op::Softplus:
     return make(Op::Logistic, {x});
   case Op::Logistic:

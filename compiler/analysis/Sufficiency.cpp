@@ -11,6 +11,22 @@ using namespace ir;
 
 bool isUnknown(const Expr &expr) { return !expr.isData(); }
 
+/// A binary probit outcome needs only one of log phi(x) and log phi(-x).
+void joinProbitOutcomes(Terms &terms) {
+  for (Term &term : terms) {
+    if (!term.statistic.is(Op::LogNormalCdf))
+      continue;
+    const Expr x = term.statistic[0];
+    const auto twin = std::ranges::find(terms, make(Op::LogNormalCdf, {-x}), &Term::statistic);
+    if (twin == terms.end() || twin->coefficient.is(0) || term.coefficient.is(0) ||
+        !(term.coefficient * twin->coefficient).is(0))
+      continue;
+    term = {term.coefficient + twin->coefficient,
+            make(Op::LogNormalCdf, {select(term.coefficient, 1.0, -1.0) * x})};
+    twin->coefficient = 0.0;
+  }
+}
+
 Terms collectDensity(const Expr &value) {
   // softplus(-x) = softplus(x) - x, so both outcomes of a logit model share one logarithm.
   const std::vector<Expr> softpluses = nodesOf({value}, Op::Softplus);
@@ -28,8 +44,10 @@ Terms collectDensity(const Expr &value) {
       predictors.emplace(node[0], true);
   Terms terms = TermCollector(isUnknown, TermCollector::Products::Keep,
                               [&](const Expr &node) { return predictors.contains(node); })(shared);
-  std::erase_if(terms,
-                [](const Term &t) { return t.statistic.is(1) && t.coefficient->range.finite; });
+  joinProbitOutcomes(terms);
+  std::erase_if(terms, [](const Term &t) {
+    return t.coefficient.is(0) || (t.statistic.is(1) && t.coefficient->range.finite);
+  });
   return terms;
 }
 

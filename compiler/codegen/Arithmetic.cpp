@@ -199,15 +199,31 @@ Value *Arithmetic::call(Op op, llvm::ArrayRef<Value *> operands) {
   return parts.size() == 1 ? parts[0] : llvm::concatenateVectors(builder, parts);
 }
 
-ir::Rewriter expandLogistics() {
+ir::Rewriter expandForVectors() {
   return ir::Rewriter([](const Expr &node, ir::Rewriter &self) -> std::optional<Expr> {
-    if (!node.is(Op::Softplus) && !node.is(Op::Logistic))
+    const auto small = [&] { return exp(-abs(self(node[0]))); };
+    const auto normalTail = [&](const Expr &x) {
+      return 0.5 * make(Op::Erfc, {x / std::numbers::sqrt2});
+    };
+    switch (node->op) {
+    case Op::Softplus:
+      return max(self(node[0]), 0.0) + make(Op::Log1p, {small()});
+    case Op::Logistic:
+      return select(less(self(node[0]), 0.0), small(), 1.0) * (1.0 / (1.0 + small()));
+    case Op::NormalCdf:
+      return normalTail(-self(node[0]));
+    case Op::LogNormalCdf: {
+      // Before the tail underflows, its asymptotic series takes over.
+      const Expr x = self(node[0]);
+      const Expr far = less(x, -35.0);
+      const Expr t = 1.0 / square(x);
+      const Expr series = 1.0 - t * (1.0 - t * (3.0 - t * (15.0 - 105.0 * t)));
+      const Expr scaled = series / (-std::sqrt(2 * std::numbers::pi) * x);
+      return log(select(far, scaled, normalTail(-x))) - select(far, 0.5 * square(x), 0.0);
+    }
+    default:
       return std::nullopt;
-    const Expr x = self(node[0]);
-    const Expr small = exp(-abs(x));
-    if (node.is(Op::Softplus))
-      return max(x, 0.0) + make(Op::Log1p, {small});
-    return select(less(x, 0.0), small, 1.0) * (1.0 / (1.0 + small));
+    }
   });
 }
 

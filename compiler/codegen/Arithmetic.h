@@ -43,7 +43,8 @@ private:
 
 [[nodiscard]] int lanesOf(const llvm::Value *value);
 
-/// Writes softplus and the logistic function of x through one shared exp(-|x|).
-[[nodiscard]] ir::Rewriter expandLogistics();
+/// Writes the links in terms of functions that have vector forms. Softplus and the logistic
+/// function of x share one exp(-|x|).
+[[nodiscard]] ir::Rewriter expandForVectors();
 
 } // namespace lacewing

@@ -64,6 +64,7 @@ struct Jit::Engine {
   std::vector<std::pair<std::string, std::shared_ptr<runtime::Kernel>>> pending;
   int kernelCount = 0;
   Externals externals;
+  std::vector<ir::Expr> columns;
   std::unique_ptr<llvm::orc::LLJIT> jit;
 
   std::unique_ptr<llvm::Module> newModule() {
@@ -81,7 +82,8 @@ Jit::~Jit() = default;
 
 std::shared_ptr<const runtime::Kernel> Jit::translate(const ir::Loop &loop) {
   const std::string name = "kernel" + std::to_string(engine->kernelCount++);
-  emitLoop(*engine->module, name, loop, engine->unit, engine->externals);
+  std::ranges::move(emitLoop(*engine->module, name, loop, engine->unit, engine->externals),
+                    std::back_inserter(engine->columns));
   return engine->pending.emplace_back(name, std::make_shared<runtime::Kernel>()).second;
 }
 

@@ -19,7 +19,7 @@ constexpr std::int64_t kWorthAProduct = 16;
 
 /// Joins effects that add to the same place.
 std::vector<Effect> prepareEffects(const Loop &loop) {
-  Rewriter expand = expandLogistics();
+  Rewriter expand = expandForVectors();
   std::vector<Effect> effects;
   for (Effect effect : loop.effects) {
     effect.value = expand(effect.value);
@@ -68,6 +68,8 @@ public:
     if (!loop.listed && loop.count >= 2 * unit.lanes)
       lanes = loop.count >= kHot ? 2 * unit.lanes : unit.lanes;
   }
+
+  std::vector<Expr> columns;
 
   void emit() {
     entry = newBlock("entry");
@@ -195,7 +197,8 @@ private:
     else if (base.is(Op::Owner))
       cell = builder.CreateSExt(loadAt(builder.getInt32Ty(), function.getArg(2), position, 1),
                                 builder.getInt64Ty());
-    else if (const Column &column = *base->column; column.layout == Column::Layout::Whole)
+    else if (const Column &column = *columns.emplace_back(base)->column;
+             column.layout == Column::Layout::Whole)
       cell = builder.CreateSExt(
           loadAt(builder.getInt32Ty(), pointerTo(column.wholes.data()), plus(instance, lane), 1),
           builder.getInt64Ty());
@@ -262,7 +265,7 @@ private:
     if (expr.is(Op::Constant)) {
       result = constant(expr->constant, 1);
     } else if (expr.is(Op::Column)) {
-      result = emitColumn(*expr->column);
+      result = emitColumn(*columns.emplace_back(expr)->column);
     } else if (expr.is(Op::Load)) {
       result = emitLoad(expr);
     } else {
@@ -437,8 +440,8 @@ private:
 
 } // namespace
 
-void emitLoop(llvm::Module &module, const std::string &name, const Loop &loop, VectorUnit unit,
-              Externals &externals) {
+std::vector<Expr> emitLoop(llvm::Module &module, const std::string &name, const Loop &loop,
+                           VectorUnit unit, Externals &externals) {
   llvm::LLVMContext &context = module.getContext();
   llvm::Type *pointer = llvm::PointerType::getUnqual(context);
   auto *type =
@@ -450,7 +453,9 @@ void emitLoop(llvm::Module &module, const std::string &name, const Loop &loop, V
   function->addParamAttr(0, llvm::Attribute::NoAlias);
   for (const char *attribute : {"min-legal-vector-width", "prefer-vector-width"})
     function->addFnAttr(attribute, std::to_string(64 * unit.native));
-  LoopEmitter(*function, loop, unit, externals).emit();
+  LoopEmitter emitter(*function, loop, unit, externals);
+  emitter.emit();
+  return emitter.columns;
 }
 
 } // namespace lacewing

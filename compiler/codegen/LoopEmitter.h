@@ -15,7 +15,10 @@ struct VectorUnit {
 /// What is the same at all instances is computed once, and sums into one cell stay in registers. A
 /// vector loop has no separate tail: its last pass overlaps the one before, with the repeated lanes
 /// masked out of every sum. So every lane always computes a real instance, and no access overruns.
-void emitLoop(llvm::Module &module, const std::string &name, const ir::Loop &loop, VectorUnit unit,
-              Externals &externals);
+///
+/// Returns the columns that the code reads, which must outlive it.
+[[nodiscard]] std::vector<ir::Expr> emitLoop(llvm::Module &module, const std::string &name,
+                                             const ir::Loop &loop, VectorUnit unit,
+                                             Externals &externals);
 
 } // namespace lacewing

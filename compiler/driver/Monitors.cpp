@@ -99,6 +99,26 @@ std::vector<Cell> cellsInModelOrder(const Program &program, Keep keep) {
   return cells;
 }
 
+/// The cells that `sort` reads and writes on the way to the densities. The order of its operands is
+/// not identified, so the sorted values stand in for them.
+struct Sorted {
+  std::set<Cell> operands;
+  std::set<Cell> results;
+
+  explicit Sorted(const Dependence &dependence) {
+    for (const Computation &plate : dependence.stored)
+      if (plate.block && plate.block->intrinsic->name == "sort") {
+        operands.insert(plate.block->operands[0].cells.begin(),
+                        plate.block->operands[0].cells.end());
+        results.insert(plate.block->results.cells.begin(), plate.block->results.cells.end());
+      }
+    for (const Computation &copy : dependence.program.computations)
+      for (std::int64_t k = 0; !results.empty() && copy.value.is(Op::Load) && k < copy.count; ++k)
+        if (results.contains(copy.value[0].wholeAt(k)))
+          results.insert(copy.target.wholeAt(k));
+  }
+};
+
 } // namespace
 
 std::vector<Cell> namedMonitors(Program &program, std::string_view list) {
@@ -126,11 +146,13 @@ std::vector<Cell> namedMonitors(Program &program, std::string_view list) {
 std::vector<Cell> defaultMonitors(const Dependence &dependence) {
   const Program &program = dependence.program;
   const UnknownSet top = findTopLevel(dependence);
+  const Sorted sorted(dependence);
   const auto isRandom = [&](const Array &, Cell cell) {
     return program.roles[cell] != Role::Data && program.roles[cell] != Role::Undefined;
   };
   std::vector<Cell> cells = cellsInModelOrder(program, [&](const Array &array, Cell cell) {
-    return top.contains(dependence.unknownAt(cell)) ||
+    return (top.contains(dependence.unknownAt(cell)) && !sorted.operands.contains(cell)) ||
+           sorted.results.contains(cell) ||
            (array.size() == 1 && isRandom(array, cell) && program.roles[cell] != Role::Parameter);
   });
   return cells.empty() ? cellsInModelOrder(program, isRandom) : cells;
@@ -139,12 +161,13 @@ std::vector<Cell> defaultMonitors(const Dependence &dependence) {
 std::vector<Cell> unmonitoredTopLevel(const Dependence &dependence,
                                       std::span<const Cell> monitored) {
   constexpr std::size_t kMostOfOneUnknown = 20;
-  const std::set<Cell> already(monitored.begin(), monitored.end());
+  std::set<Cell> skipped = Sorted(dependence).operands;
+  skipped.insert(monitored.begin(), monitored.end());
   std::vector<Cell> cells;
   for (const int unknown : findTopLevel(dependence)) {
     const std::vector<Cell> &own = dependence.program.unknowns[unknown].members.cells;
     for (std::size_t k = 0; k < own.size(); k += own.size() / kMostOfOneUnknown + 1)
-      if (!already.contains(own[k]))
+      if (!skipped.contains(own[k]))
         cells.push_back(own[k]);
   }
   return cells;

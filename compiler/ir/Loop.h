@@ -46,7 +46,7 @@ protected:
   [[nodiscard]] virtual std::shared_ptr<const runtime::Kernel> translate(const Loop &loop) = 0;
 
 private:
-  /// By hash. The loops keep alive the columns that kernels read.
+  /// By hash.
   std::unordered_multimap<std::size_t, std::pair<Loop, std::shared_ptr<const runtime::Kernel>>>
       compiled;
 };

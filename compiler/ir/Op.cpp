@@ -54,6 +54,7 @@ constexpr std::array kOps = std::to_array<OpInfo>({
     {Op::Asinh, "asinh", 1, FORMULA(std::asinh(a)), "asinh"},
     {Op::Acosh, "acosh", 1, FORMULA(std::acosh(a)), "acosh"},
     {Op::Atanh, "atanh", 1, FORMULA(std::atanh(a)), "atanh"},
+    {Op::Erfc, "erfc", 1, FORMULA(std::erfc(a)), "erfc"},
     {Op::Softplus, "softplus", 1, FORMULA(softplus(a))},
     {Op::Logistic, "ilogit", 1, FORMULA(logistic(a))},
     {Op::Log1mExp, "log1mexp", 1, FORMULA(log1mExp(a))},

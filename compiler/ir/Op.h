@@ -62,6 +62,7 @@ enum class Op : std::uint8_t {
   Asinh,
   Acosh,
   Atanh,
+  Erfc,
   Softplus,
   Logistic,
   Log1mExp,

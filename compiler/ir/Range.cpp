@@ -133,6 +133,8 @@ Range rangeOf(Op op, std::span<const Range> operands) {
     return increasing(op, a, -INFINITY, 0, true);
   case Op::Log1mExp:
     return {-INFINITY, 0, false, a.finite && a.upper < 0};
+  case Op::Erfc:
+    return {0, 2, false, a.finite};
   case Op::Sin:
   case Op::Cos:
   case Op::Tanh:
