@@ -7,7 +7,7 @@ llvm_map_components_to_libnames(llvm_libraries orcjit x86codegen)
 
 lacewing_library(syntax lacewing_grammar Boost::headers)
 lacewing_library(data lacewing_syntax simdjson::simdjson ${CSV_LIBRARY})
-lacewing_library(ir lacewing_syntax lacewing_stdlib lacewing_model)
+lacewing_library(ir lacewing_syntax lacewing_stdlib lacewing_model Boost::headers)
 lacewing_library(bind lacewing_ir lacewing_data)
 lacewing_library(analysis lacewing_bind lacewing_mcmc)
 lacewing_library(plan lacewing_analysis)

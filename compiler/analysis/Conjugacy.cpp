@@ -105,7 +105,7 @@ private:
         return std::nullopt;
       firsts.push_back(matrix[0]);
     }
-    return load(column(std::move(firsts)));
+    return load(column(firsts));
   }
 
   std::optional<std::string_view> addDensity(int density) {

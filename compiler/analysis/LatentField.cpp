@@ -122,12 +122,6 @@ std::variant<FieldTerm, std::string_view> analyse(const Dependence &dependence, 
   return term;
 }
 
-bool isUnbounded(const Program &program, const Unknown &unknown) {
-  return unknown.space == Space::Real && std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
-           return std::isinf(program.bounds.lower[cell]) && std::isinf(program.bounds.upper[cell]);
-         });
-}
-
 } // namespace
 
 LatentField findField(const Dependence &dependence, const UnknownSet &candidates, FieldKind kind) {
@@ -138,7 +132,7 @@ LatentField findField(const Dependence &dependence, const UnknownSet &candidates
   LatentField field;
   std::map<int, FieldTerm> terms;
   for (const int unknown : order) {
-    if (!isUnbounded(program, program.unknowns[unknown])) {
+    if (!program.isUnbounded(program.unknowns[unknown])) {
       field.excluded[unknown] = {"its values are restricted"};
       continue;
     }

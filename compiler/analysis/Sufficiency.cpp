@@ -131,7 +131,7 @@ Density mergeInstances(Density plate, Terms terms) {
       std::vector<double> sums(groups->firsts.size());
       for (std::int64_t k = 0; k < plate.count; ++k)
         sums[groups->groupOf[k]] += term.coefficient.at(k);
-      term.coefficient = column(std::move(sums));
+      term.coefficient = column(sums);
     }
     plate = reducedPlate(plate, groups->firsts, terms);
   }

@@ -2,6 +2,8 @@
 
 #include "compiler/ir/Schedule.h"
 
+#include <algorithm>
+
 namespace lacewing {
 namespace {
 
@@ -26,11 +28,17 @@ std::vector<bool> findInformed(const Program &program) {
 
   std::vector<bool> informed(program.cellCount());
   std::vector<Cell> pending;
+  std::int64_t inDoubt = 0;
+  for (Cell cell = 0; cell < program.cellCount(); ++cell)
+    inDoubt += program.roles[cell] == Role::Parameter && program.leaders[cell] == cell ? 1 : 0;
+  
   const auto mark = [&](Cell cell) {
     const Cell leader = program.leaders[cell];
-    if (!informed[leader])
-      pending.push_back(leader);
+    if (informed[leader])
+      return;
     informed[leader] = true;
+    pending.push_back(leader);
+    inDoubt -= program.roles[leader] == Role::Parameter ? 1 : 0;
   };
   for (const Density &density : densities)
     for (const Expr &access : density.evidence ? loadsOf(density.roots()) : std::vector<Expr>())
@@ -41,7 +49,7 @@ std::vector<bool> findInformed(const Program &program) {
     for (const Cell cell : unknown.members.cells)
       if (simulators[cell].plate < 0)
         mark(cell);
-  while (!pending.empty()) {
+  while (!pending.empty() && inDoubt > 0) {
     const Cell cell = pending.back();
     pending.pop_back();
     if (const Instance writer = writers[cell]; writer.plate >= 0) {
@@ -53,6 +61,36 @@ std::vector<bool> findInformed(const Program &program) {
       densityReads[prior.plate](prior.index, mark);
   }
   return informed;
+}
+
+/// Drops the plates of temporaries that nothing reads, such as those for draws that are never made.
+void dropUnusedTemporaries(Program &program) {
+  std::vector<Computation> &plates = program.computations;
+  const Writers writers(plates, program.cellCount());
+  const std::vector<std::vector<int>> needs = writers.needs(plates);
+  std::vector<int> pending;
+  const auto keepSources = [&](const auto &plate) {
+    for (const Expr &access : loadsOf(plate.roots()))
+      forEachCell(access, [&](Cell cell) {
+        if (const int writer = writers[cell].plate; writer >= 0 && (pending.empty() || pending.back() != writer))
+          pending.push_back(writer);
+      });
+  };
+  std::ranges::for_each(program.densities, keepSources);
+  std::ranges::for_each(program.centres, keepSources);
+  std::ranges::for_each(program.draws, keepSources);
+  for (int plate = 0; plate < std::ssize(plates); ++plate)
+    if (!plates[plate].block && !program.arrayOf(plates[plate].target.wholeAt(0)).name.empty())
+      pending.push_back(plate);
+  std::vector<bool> used(plates.size());
+  while (!pending.empty()) {
+    const int plate = pending.back();
+    pending.pop_back();
+    if (!used[plate])
+      pending.insert(pending.end(), needs[plate].begin(), needs[plate].end());
+    used[plate] = true;
+  }
+  std::erase_if(plates, [&](const Computation &plate) { return !used[&plate - plates.data()]; });
 }
 
 } // namespace
@@ -88,6 +126,8 @@ void separatePredictive(Program &program) {
   std::erase_if(program.densities, [](const Density &density) { return density.count == 0; });
   program.centres = restrictToCells(
       program.centres, [&](Cell cell) { return program.roles[cell] == Role::Parameter; });
+  program.draws = restrictToCells(program.draws, [&](Cell cell) { return program.roles[cell] == Role::Predictive; });
+  dropUnusedTemporaries(program);
 }
 
 } // namespace lacewing

@@ -218,10 +218,11 @@ private:
     for (std::int64_t instance = 0; instance < builder.domain.count; ++instance) {
       node.clear();
       for (std::int32_t k = all.starts[instance]; k < all.starts[instance + 1]; ++k)
-        node.push_back(cells.wholeAt(k));
+        if (program.roles[cells.wholeAt(k)] == Role::Parameter)
+ node.push_back(cells.wholeAt(k));
       for (const ir::Cell &cell : node) {
         program.leaders[cell] = node[0];
-        if (!joint && program.roles[cell] == Role::Parameter)
+        if (!joint)
           unknown.members.add({&cell, 1});
       }
       if (joint)

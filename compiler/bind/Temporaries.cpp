@@ -130,8 +130,8 @@ public:
   void emit(const PlateBuilder &builder, Op op, bool stored) {
     for (auto &[key, plate] : plates) {
       std::vector<Expr> terms;
-      for (std::vector<double> &cells : plate.terms)
-        terms.push_back(load(ir::column(std::move(cells))));
+      for (const std::vector<double> &cells : plate.terms)
+        terms.push_back(load(ir::column(cells)));
       builder.store.program.computations.push_back({builder.origin, std::ssize(plate.targets),
                                                     ir::column(plate.targets), combine(op, terms),
                                                     nullptr, stored});

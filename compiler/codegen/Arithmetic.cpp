@@ -117,14 +117,14 @@ Value *Arithmetic::emit(const Expr &node, std::vector<Value *> operands) {
   case Op::Select:
     return builder.CreateSelect(a, operands[1], b);
   default:
-    return node.is(Op::Exp) && inlineExp && lanesOf(a) > 1 ? exponential(a)
+    return node.is(Op::Exp) && inlineExp && lanesOf(a) > 1 ? exponential(a, node[0]->range)
                                                            : call(node->op, operands);
   }
 }
 
 // exp x = 2^n exp r, with n the whole number nearest x / log 2. The polynomial interpolates exp r
 // at Chebyshev points, to 2 ulp. At the clamps, the bits of 2^n are those of zero and of infinity.
-Value *Arithmetic::exponential(Value *x) {
+Value *Arithmetic::exponential(Value *x, const ir::Range &range) {
   constexpr std::array kCoefficients{1.0,
                                      1.0000000000000067,
                                      0.5000000000000006,
@@ -145,7 +145,8 @@ Value *Arithmetic::exponential(Value *x) {
     return builder.CreateFAdd(builder.CreateFMul(a, b), c);
   };
   x = builder.CreateSelect(builder.CreateFCmpOGT(constant(-709), x), constant(-709), x);
-  x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710), x), constant(710), x);
+  if (range.upper > 0)
+ x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710), x), constant(710), x);
   Value *rounded = multiplyAdd(x, constant(std::numbers::log2e), constant(kRounder));
   Value *n = builder.CreateFSub(rounded, constant(kRounder));
   Value *r = multiplyAdd(n, constant(-kLogTwoLow), multiplyAdd(n, constant(-kLogTwoHigh), x));
@@ -197,34 +198,6 @@ Value *Arithmetic::call(Op op, llvm::ArrayRef<Value *> operands) {
   if (!function)
     return result;
   return parts.size() == 1 ? parts[0] : llvm::concatenateVectors(builder, parts);
-}
-
-ir::Rewriter expandForVectors() {
-  return ir::Rewriter([](const Expr &node, ir::Rewriter &self) -> std::optional<Expr> {
-    const auto small = [&] { return exp(-abs(self(node[0]))); };
-    const auto normalTail = [&](const Expr &x) {
-      return 0.5 * make(Op::Erfc, {x / std::numbers::sqrt2});
-    };
-    switch (node->op) {
-    case Op::Softplus:
-      return max(self(node[0]), 0.0) + make(Op::Log1p, {small()});
-    case Op::Logistic:
-      return select(less(self(node[0]), 0.0), small(), 1.0) * (1.0 / (1.0 + small()));
-    case Op::NormalCdf:
-      return normalTail(-self(node[0]));
-    case Op::LogNormalCdf: {
-      // Before the tail underflows, its asymptotic series takes over.
-      const Expr x = self(node[0]);
-      const Expr far = less(x, -35.0);
-      const Expr t = 1.0 / square(x);
-      const Expr series = 1.0 - t * (1.0 - t * (3.0 - t * (15.0 - 105.0 * t)));
-      const Expr scaled = series / (-std::sqrt(2 * std::numbers::pi) * x);
-      return log(select(far, scaled, normalTail(-x))) - select(far, 0.5 * square(x), 0.0);
-    }
-    default:
-      return std::nullopt;
-    }
-  });
 }
 
 } // namespace lacewing

@@ -31,7 +31,7 @@ public:
   [[nodiscard]] llvm::Value *slice(llvm::Value *vector, int first, int width);
 
 private:
-  [[nodiscard]] llvm::Value *exponential(llvm::Value *x);
+  [[nodiscard]] llvm::Value *exponential(llvm::Value *x, const ir::Range &range);
   [[nodiscard]] llvm::Value *callExternal(const std::string &name, const void *address,
                                           llvm::ArrayRef<llvm::Value *> operands);
 
@@ -42,9 +42,5 @@ private:
 };
 
 [[nodiscard]] int lanesOf(const llvm::Value *value);
-
-/// Writes the links in terms of functions that have vector forms. Softplus and the logistic
-/// function of x share one exp(-|x|).
-[[nodiscard]] ir::Rewriter expandForVectors();
 
 } // namespace lacewing

@@ -22,10 +22,7 @@ runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
   const Program &program = workshop.program;
   std::vector<Computation> plates = restrictToCells(
       program.computations, [&](Cell cell) { return workshop.dependence.writers[cell].plate < 0; });
-  std::ranges::move(
-      restrictToCells(program.draws,
-                      [&](Cell cell) { return program.roles[cell] == Role::Predictive; }),
-      std::back_inserter(plates));
+  std::ranges::copy(program.draws, std::back_inserter(plates));
   read.assign(program.cellCount(), false);
   for (const Cell cell : cells)
     read[cell] = true;

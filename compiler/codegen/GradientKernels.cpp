@@ -1,6 +1,7 @@
 #include "compiler/codegen/GradientKernels.h"
 
 #include "compiler/analysis/Derivative.h"
+#include "compiler/codegen/Passes.h"
 
 #include <algorithm>
 #include <ranges>
@@ -13,6 +14,7 @@ using namespace ir;
 
 /// A dense metric costs its size squared at each step.
 constexpr std::size_t kMostDense = 60;
+constexpr std::int32_t kShortestWindow = 256;
 
 class GradientBuilder {
 public:
@@ -27,15 +29,21 @@ public:
     addRescaling(rescaled);
     addCoordinates();
     const std::vector<Stage> stages = workshop.schedule(computed);
-    model.refresh = compileStages(workshop.backend, computed, stages);
     model.adjointShift = shift;
     model.density.result = workshop.scratch(1);
-    std::vector<Loop> loops;
     for (const Density &density : densities) {
       loops.push_back({density.count, densityEffects(density, model.density.result)});
       addAdjoints(density.value, 1.0, loops.back());
     }
-    model.density.routine = compileIndependent(workshop.backend, loops);
+    for (const Computation &plate : computed) {
+      loops.push_back({plate.count, {}});
+      addAdjoints(plate.value, load(plate.target + shift, kFinite), loops.back());
+    }
+    for (runtime::Window &window : model.windows)
+      redirect(window);
+
+    model.refresh = compileStages(workshop.backend, computed, stages);
+    model.density.routine = compileIndependent(workshop.backend, {loops.begin(), loops.begin() + std::ssize(densities)});
     for (const Stage &stage : std::views::reverse(stages))
       addReverseSweep(stage);
     listAdjoints();
@@ -76,8 +84,8 @@ private:
           backwards);
       return;
     }
-    Loop loop{plate.count, {}, !stage.instances.empty()};
-    addAdjoints(plate.value, load(plate.target + shift, kFinite), loop);
+    Loop &loop = loops[densities.size() + stage.plate];
+    loop.listed = !stage.instances.empty();
     model.density.routine.add(workshop.backend.compile(loop), backwards);
   }
 
@@ -119,22 +127,89 @@ private:
     rescaling.measure = compileIndependent(workshop.backend, measure);
   }
 
+  /// The cells that the sampler sets for `index`, if they are consecutive and free of bounds.
+  [[nodiscard]] std::optional<runtime::CellRun> freeRun(int index) const {
+    const std::vector<Cell> &cells = program.unknowns[index].members.cells;
+    const auto size = static_cast<std::int32_t>(cells.size());
+    if (standardised.contains(index))
+      return runtime::CellRun{standardised.at(index), size};
+    if (program.isUnbounded(program.unknowns[index]) && isContiguous(load(column(cells))))
+      return runtime::CellRun{cells[0], size};
+    return std::nullopt;
+  }
+
+  static bool startsIn(const Expr &access, runtime::CellRun run) {
+    return access.is(Op::Load) && access[0]->range.lower >= run.first && access[0]->range.upper < run.first + run.count;
+  }
+
+  /// Every access must lie wholly inside a window or wholly outside.
+  [[nodiscard]] bool suitsAWindow(runtime::CellRun run) const {
+    bool clean = run.count >= kShortestWindow;
+    const auto outside = [&](Cell cell) { clean &= cell < run.first || cell >= run.first + run.count; };
+    const auto check = [&](const auto &plate) {
+      for (const Expr &access : loadsOf(plate.roots()))
+        if (clean && (access->candidates || !startsIn(access, run)))
+          forEachCell(access, outside);
+    };
+    std::ranges::for_each(densities, check);
+    for (const Computation &plate : computed) {
+      check(plate);
+      for (std::size_t k = 0; plate.block && k < plate.block->operands.size(); ++k)
+        std::ranges::for_each(plate.block->operands[k].cells, outside);
+    }
+    return clean;
+  }
+
+  void redirect(runtime::Window &window) {
+    const runtime::CellRun run = window.cells;
+    Rewriter values([&](const Expr &node, Rewriter &) -> std::optional<Expr> {
+      return startsIn(node, run) ? std::optional(load(node[0], load(window.toValues), nullptr, node->range)) : std::nullopt;
+    });
+    for (Computation &plate : computed)
+      plate.value = values(plate.value);
+    std::vector<Effect *> adjoints;
+    bool together = true;
+    for (std::size_t k = 0; k < loops.size(); ++k)
+      for (Effect &effect : loops[k].effects) {
+        effect.value = values(effect.value);
+        if (!startsIn(effect.place, run)) {
+          effect.place = values(effect.place);
+          continue;
+        }
+        together &= effect.place[0] == sequence(run.count, run.first) && (adjoints.empty() || k < densities.size());
+        effect.place = load(effect.place[0], load(window.toAdjoints), nullptr);
+        adjoints.push_back(&effect);
+      }
+    if (!together || adjoints.empty())
+      return;
+    window.needsClearing = false;
+    adjoints[0]->kind = Effect::Kind::Store;
+    for (Effect *later : std::span(adjoints).subspan(1))
+      adjoints[0]->value = adjoints[0]->value + std::exchange(later->value, 0.0);
+    for (Loop &loop : loops)
+      std::erase_if(loop.effects, [](const Effect &effect) { return effect.kind == Effect::Kind::Add && effect.value.is(0); });
+  }
+
   /// The smallest unknowns come first, as they tend to be the most correlated.
   void addCoordinates() {
     std::vector<int> order(unknowns.begin(), unknowns.end());
-    std::ranges::stable_sort(order, {},
-                             [&](int k) { return program.unknowns[k].members.cells.size(); });
+    std::ranges::stable_sort(order, {}, [&](int k) { return program.unknowns[k].members.cells.size(); });
     for (const int index : order) {
       const Unknown &unknown = program.unknowns[index];
-      const auto size = static_cast<std::int32_t>(unknown.members.size());
-      if (standardised.contains(index))
-        model.coordinates.addFree(standardised.at(index), size);
+      const std::optional<runtime::CellRun> run = freeRun(index);
+      if (run && suitsAWindow(*run))
+        model.windows.push_back({*run, workshop.scratch(1), workshop.scratch(1)});
+      else if (run)
+        model.copied.addFree(run->first, run->count);
       else
-        for (std::int32_t member = 0; member < size; ++member)
-          model.coordinates.add(unknown.space, unknown.members[member], program.bounds);
-      if (model.coordinates.size() <= kMostDense)
-        model.denseCount = model.coordinates.size();
+        for (std::size_t member = 0; member < unknown.members.size(); ++member)
+          model.copied.add(unknown.space, unknown.members[member], program.bounds);
+      if (model.copied.size() <= kMostDense)
+        model.denseCount = model.copied.size();
     }
+    model.coordinates = model.copied;
+    for (const runtime::Window &window : model.windows)
+      model.coordinates.addFree(window.cells.first, window.cells.count);
   }
 
   void listAdjoints() {
@@ -146,6 +221,8 @@ private:
       if (standardised.contains(unknown))
         std::fill_n(used.begin() + standardised.at(unknown), cells.size(), true);
     }
+    for (const runtime::Window &window : model.windows)
+      std::fill_n(used.begin() + window.cells.first, window.cells.count, false);
     for (const Computation &plate : computed)
       for (std::int64_t k = 0; k < plate.count; ++k)
         plate.forEachWrite(k, [&](Cell cell) { used[cell] = true; });
@@ -163,6 +240,8 @@ private:
   Cell shift;
   std::vector<Computation> computed;
   std::vector<Density> densities;
+  /// The gradient of each density, then the reverse sweep of each computed plate.
+  std::vector<Loop> loops;
   /// The first standardised cell of each rescaled unknown.
   std::map<int, Cell> standardised;
   runtime::GradientModel model;

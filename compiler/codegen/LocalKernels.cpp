@@ -20,7 +20,7 @@ void addLocalCall(Backend &backend, Loop loop, const ColourClass::Touched &touch
   std::vector<Cell> owners = touched.owners;
   for (Cell &cell : owners)
     cell += results;
-  const Expr ownerColumn = column({owners.begin(), owners.end()});
+  const Expr ownerColumn = column(owners);
   const bool whole = count == loop.count;
   if (colourCount > 1 && !(whole && ownerColumn->uniform) &&
       (colourCount > kFewColours || count < kLongList)) {

@@ -12,9 +12,9 @@ struct VectorUnit {
 
 /// Adds to `module` a function of type Kernel::Native that runs `loop`.
 ///
-/// What is the same at all instances is computed once, and sums into one cell stay in registers. A
-/// vector loop has no separate tail: its last pass overlaps the one before, with the repeated lanes
-/// masked out of every sum. So every lane always computes a real instance, and no access overruns.
+/// A short plate is one vector loop, whose last pass overlaps the one before, with the repeated lanes
+/// masked out of every sum; so every lane computes a real instance, and no access overruns. A long
+/// plate runs a tile at a time through several short loops, and its last few instances as scalars.
 ///
 /// Returns the columns that the code reads, which must outlive it.
 [[nodiscard]] std::vector<ir::Expr> emitLoop(llvm::Module &module, const std::string &name,

@@ -61,10 +61,10 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
                            Warnings &warnings) {
   warnOfUnusedData(file, data, warnings);
   ir::Program program = bindModel(file, data, options);
-  // First, so that nodes which inform nothing put no bounds on their parents.
-  separatePredictive(program);
   inlineComputations(program);
-  // After inlining, so that a bound is seen through a node that only renames a parameter.
+  separatePredictive(program);
+  // After those two, so that a bound is seen through a node that only renames a parameter, and a node
+  // that informs nothing puts no bound on its parents.
   absorbBounds(program);
   // Last: it needs whole terms, and logarithms that ranges have split.
   reduceToSufficientStatistics(program);

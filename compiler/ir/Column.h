@@ -1,9 +1,14 @@
 #pragma once
 #include "compiler/ir/Range.h"
 
+#include <boost/align/aligned_allocator.hpp>
+
 #include <vector>
 
 namespace lacewing::ir {
+
+/// Starts on a cache line, so that no vector load straddles two.
+using AlignedValues = std::vector<double, boost::alignment::aligned_allocator<double, 64>>;
 
 /// One known value for each instance of a plate, in the most compact of three layouts.
 class Column {
@@ -14,7 +19,7 @@ public:
     Real,
   };
 
-  explicit Column(std::vector<double> values);
+  explicit Column(AlignedValues values);
   Column(std::int64_t count, double start, double step);
 
   [[nodiscard]] double operator[](std::int64_t instance) const {
@@ -32,7 +37,7 @@ public:
   double first = 0;
   double stride = 0;
   std::vector<std::int32_t> wholes;
-  std::vector<double> reals;
+  AlignedValues reals;
 };
 
 } // namespace lacewing::ir

@@ -58,16 +58,6 @@ struct Table {
   }
 };
 
-Expr fromColumn(Column values) {
-  if (values.range.lower == values.range.upper || values.size == 1)
-    return values[0];
-  const Range range = values.range;
-  return Expr::intern({.op = Op::Column,
-                       .range = range,
-                       .column = std::make_shared<const Column>(std::move(values)),
-                       .uniform = false});
-}
-
 } // namespace
 
 Expr::Expr(double constant)
@@ -88,7 +78,15 @@ Expr Expr::intern(Node candidate) {
   return Expr(std::move(fresh));
 }
 
-Expr column(std::vector<double> values) { return fromColumn(Column(std::move(values))); }
+Expr fromColumn(Column values) {
+  if (values.range.lower == values.range.upper || values.size == 1)
+    return values[0];
+  const Range range = values.range;
+  return Expr::intern({.op = Op::Column,
+                       .range = range,
+                       .column = std::make_shared<const Column>(std::move(values)),
+                       .uniform = false});
+}
 
 Expr sequence(std::int64_t count, double first, double stride) {
   return fromColumn(Column(count, first, stride));

@@ -74,14 +74,16 @@ template <class Value>
 using ExprMap = std::unordered_map<Expr, Value, ExprHash>;
 
 /// A Column, or a Constant where all the values are the same.
-[[nodiscard]] Expr column(std::vector<double> values);
+[[nodiscard]] Expr fromColumn(Column values);
+template <class Values>
+[[nodiscard]] Expr column(const Values &values) { return fromColumn(Column({values.begin(), values.end()})); }
 [[nodiscard]] Expr sequence(std::int64_t count, double first, double stride = 1);
 template <class Function>
 [[nodiscard]] Expr tabulate(std::int64_t count, Function valueAt) {
-  std::vector<double> values(count);
+  AlignedValues values(count);
   for (std::int64_t instance = 0; instance < count; ++instance)
     values[instance] = valueAt(instance);
-  return column(std::move(values));
+  return fromColumn(Column(std::move(values)));
 }
 
 [[nodiscard]] Expr counter(int axis);

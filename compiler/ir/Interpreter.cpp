@@ -41,7 +41,7 @@ public:
             out[k] = evaluate(x[k], y[k], z[k]);
         } else if (node.is(Op::Load)) {
           for (std::int64_t k = 0; k < distinct; ++k)
-            out[k] = state[static_cast<Cell>(x[k] + y[k])];
+            out[k] = state[static_cast<std::int64_t>(x[k] + y[k])];
         } else {
           for (std::int64_t k = 0; k < distinct; ++k)
             out[k] = node.is(Op::Owner) ? owner : node.at(first + k);
@@ -71,7 +71,7 @@ void apply(const Loop &loop, const Tape::Chunk &chunk, std::int64_t count, runti
     const double *offset = chunk.of(effect.place[1]);
     const double *value = chunk.of(effect.value);
     for (std::int64_t k = 0; k < count; ++k) {
-      double &cell = state[static_cast<Cell>(base[k] + offset[k]) + effect.shift];
+      double &cell = state[static_cast<std::int64_t>(base[k] + offset[k]) + effect.shift];
       cell = effect.kind == Effect::Kind::Add ? cell + value[k] : value[k];
     }
   }

@@ -125,8 +125,8 @@ std::string print(const Program &program) {
   }
   for (const Computation &plate : program.computations)
     printComputation(program, "compute", plate, out);
-  const auto predictive = [&](Cell cell) { return program.roles[cell] == Role::Predictive; };
-  for (const Computation &plate : restrictToCells(program.draws, predictive))
+  
+  for (const Computation &plate : program.draws)
     printComputation(program, "simulate", plate, out);
   return out;
 }

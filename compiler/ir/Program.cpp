@@ -94,6 +94,12 @@ Expr Program::nodeCell(const Density &density) const {
   return density.node + arrays[origins[density.origin].array].base;
 }
 
+bool Program::isUnbounded(const Unknown &unknown) const {
+  return unknown.space == Space::Real && std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
+           return std::isinf(bounds.lower[cell]) && std::isinf(bounds.upper[cell]);
+         });
+}
+
 std::string Program::nameOf(const Unknown &unknown) const {
   const Origin &origin = origins[unknown.origin];
   const auto sharers = std::ranges::count(

@@ -128,6 +128,8 @@ struct Program {
   [[nodiscard]] std::string cellName(Cell cell) const;
   /// The first cell of the node that each term of `density` belongs to, if it is unobserved.
   [[nodiscard]] Expr nodeCell(const Density &density) const;
+  /// Its members may be any real numbers.
+  [[nodiscard]] bool isUnbounded(const Unknown &unknown) const;
   /// The array's name if `unknown` is the only one in it, and otherwise the left side as written.
   [[nodiscard]] std::string nameOf(const Unknown &unknown) const;
 };

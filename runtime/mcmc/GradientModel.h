@@ -30,9 +30,22 @@ struct Rescaling {
   Routine standardise;
 };
 
+/// A long run of unconstrained cells that is not copied: kernels read it from the sampler's position and
+/// write its adjoints to the sampler's gradient. Each access adds the distance held in one of two cells.
+struct Window {
+  CellRun cells;
+  Cell toValues = 0;
+  Cell toAdjoints = 0;
+  /// Unless one kernel sets all the adjoints outright.
+  bool needsClearing = true;
+};
+
 /// The log density of a block of continuous unknowns, with its gradient.
 struct GradientModel {
   Coordinates coordinates;
+  /// The same coordinates in two parts: first those that are copied, then the windows.
+  Coordinates copied;
+  std::vector<Window> windows;
   /// The first coordinates, which are few enough to share a dense metric.
   std::size_t denseCount = 0;
   /// Computes whatever depends on the coordinates' cells.
@@ -52,15 +65,7 @@ public:
 
   [[nodiscard]] std::size_t dimension() const override { return model.coordinates.size(); }
 
-  double evaluate(std::span<const double> position, std::span<double> gradient) override {
-    const double logJacobian = model.coordinates.write(position, state);
-    for (const auto [first, count] : model.adjoints)
-      std::fill_n(&state[first], count, 0);
-    model.refresh.run(state);
-    const double logDensity = model.density.evaluate(state) + logJacobian;
-    model.coordinates.pullBack(position, state, model.adjointShift, gradient);
-    return logDensity < INFINITY ? logDensity : -INFINITY;
-  }
+  double evaluate(std::span<const double> position, std::span<double> gradient) override;
 
 private:
   const GradientModel &model;
