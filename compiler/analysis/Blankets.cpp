@@ -41,7 +41,7 @@ Blankets::Blankets(const Dependence &graph)
   for (const Density &plate : dependence.program.densities)
     counts.push_back(plate.count);
   std::int32_t next = 0;
-  for (const Stage &stage : schedule(dependence.stored, dependence.program.cellCount())) {
+  for (const Stage &stage : schedule(dependence.stored)) {
     cyclic[stage.plate] = !stage.instances.empty();
     for (const std::int32_t instance : stage.instances)
       ranks[stage.plate][instance] = next++;

@@ -66,6 +66,8 @@ public:
     std::ranges::copy_if(kRules, std::back_inserter(rules), [&](const Rule &rule) {
       return rule.space == unknown.space && range.lower >= rule.lower && range.upper <= rule.upper;
     });
+    if (rules.empty())
+      return Declined{"its elements must add up to zero"};
     for (const int density : dependence.densitiesOf({index}))
       if (const std::optional<std::string_view> obstacle = addDensity(density))
         return Declined{

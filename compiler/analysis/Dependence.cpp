@@ -11,7 +11,9 @@ using namespace ir;
 
 std::vector<Computation> storedPlates(const Program &program) {
   std::vector<bool> wanted = cellsRead(program.densities, program.cellCount());
-  return neededFor(program.computations, wanted);
+  std::vector<Computation> plates = program.computations;
+  std::erase_if(plates, std::mem_fn(&Computation::isCut));
+  return neededFor(plates, wanted);
 }
 
 /// Inserts the values that are not negative; runs of one value are common and cheap.
@@ -33,8 +35,8 @@ bool overlap(const UnknownSet &a, const UnknownSet &b) {
 }
 
 Dependence::Dependence(const Program &bound)
-    : program(bound), stored(storedPlates(bound)), writers(stored, bound.cellCount()),
-      owners(bound.cellCount(), -1), storedUnknowns(stored.size()), readers(bound.unknowns.size()) {
+    : program(bound), stored(storedPlates(bound)), writers(stored), owners(bound.cellCount(), -1),
+      storedUnknowns(stored.size()), readers(bound.unknowns.size()) {
   for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
     for (const Cell cell : program.unknowns[unknown].members.cells)
       owners[cell] = unknown;
@@ -97,6 +99,14 @@ std::vector<Computation> Dependence::descendantsOf(const UnknownSet &unknowns) c
     if (overlap(storedUnknowns[plate], unknowns))
       found.push_back(stored[plate]);
   return found;
+}
+
+std::vector<Computation> Dependence::throughCuts() const {
+  if (std::ranges::none_of(program.computations, &Computation::isCut))
+    return {};
+  std::vector<bool> wanted = cellsRead(program.densities, program.cellCount());
+  std::vector<Computation> plates = neededFor(program.computations, wanted);
+  return std::ranges::any_of(plates, &Computation::isCut) ? plates : std::vector<Computation>();
 }
 
 std::string Dependence::describe(const Density &density) const {

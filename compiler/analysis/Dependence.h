@@ -37,6 +37,9 @@ public:
   /// The stored plates that do.
   [[nodiscard]] std::vector<ir::Computation> descendantsOf(const UnknownSet &unknowns) const;
   [[nodiscard]] const UnknownSet &behindStored(int plate) const { return storedUnknowns[plate]; }
+  /// What brings up to date the values that pass through `cut`, then all the stored ones; nothing
+  /// if the model has no cut.
+  [[nodiscard]] std::vector<ir::Computation> throughCuts() const;
   /// Negative for a cell that is no parameter.
   [[nodiscard]] int unknownAt(ir::Cell cell) const { return owners[cell]; }
   /// "y[i] ~ dpois"

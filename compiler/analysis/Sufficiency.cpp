@@ -136,7 +136,13 @@ Density mergeInstances(Density plate, Terms terms) {
     plate = reducedPlate(plate, groups->firsts, terms);
   }
   plate.value = sumOf(terms);
-  return plate;
+  // A coefficient that is zero in the data creates no dependence.
+  const std::vector<std::int32_t> active = instancesWhere(plate.count, [&](std::int32_t k) {
+    return std::ranges::any_of(terms,
+                               [&](const Term &term) { return term.coefficient.at(k) != 0; });
+  });
+  const bool sparse = !active.empty() && 4 * std::ssize(active) < 3 * plate.count;
+  return sparse && plate.domain.is(1) && plate.support.is(1) ? plate.restrictedTo(active) : plate;
 }
 
 } // namespace

@@ -1,10 +1,12 @@
 #include "compiler/bind/Bind.h"
 
+#include "compiler/bind/Desugar.h"
 #include "compiler/bind/Problems.h"
 #include "compiler/bind/Stochastic.h"
 #include "compiler/ir/Interpreter.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lacewing {
 namespace {
@@ -23,7 +25,8 @@ public:
         variables(context, relations, file.declarations, data) {
     for (const ir::Relation &relation : relations)
       store.program.origins.push_back({relation.range, -1, ast::print(relation.target),
-                                       relation.stochastic ? relation.value.name : ""});
+                                       relation.stochastic ? relation.value.name : "",
+                                       relation.hidden});
     for (const ir::Component &group : ir::components(dependencies()))
       bindGroup(group);
   }
@@ -31,6 +34,22 @@ public:
   Store store;
   [[nodiscard]] const std::optional<Context::Ambiguity> &ambiguity() const {
     return context.ambiguity;
+  }
+
+  /// The offsets of the elements that `~` relations define, by array.
+  std::map<std::string, std::vector<std::int32_t>> stochasticElements() {
+    std::map<std::string, std::vector<std::int32_t>> elements;
+    for (int relation = 0; relation < std::ssize(relations); ++relation) {
+      const PlateBuilder &builder = variables.bound(relation).lowering.builder;
+      if (!relations[relation].stochastic || builder.domain.count == 0)
+        continue;
+      const Tensor target = variables.target(relation);
+      const Spread all = builder.spread(target.extents);
+      const Expr offsets = resolveOffset(store, all.domain, target.at(all.position));
+      for (std::int64_t k = 0; k < all.domain.count; ++k)
+        elements[relations[relation].target.name].push_back(offsets.wholeAt(k));
+    }
+    return elements;
   }
 
 private:
@@ -52,19 +71,30 @@ private:
     for (int relation = 0; relation < std::ssize(relations); ++relation) {
       const int shape = shapes.at(relations[relation].target.name);
       needs[relation].push_back(shape);
+      // WinBUGS observes a node at the value that a second, `<-` relation gives it.
+      for (const int other : variables.definersOf(relations[relation].target.name))
+        if (context.dialect == Dialect::Bugs && relations[relation].stochastic &&
+            !relations[other].stochastic)
+          needs[relation].push_back(other);
       needValues(shape, relations[relation].shapeNames());
       needValues(relation, relations[relation].valueNames());
     }
     return needs;
   }
 
-  void bindRelation(int relation, std::vector<ir::Computation> *parents) {
+  void bindRelation(int relation, CyclicGroup *group) {
     BoundRelation &own = variables.bound(relation);
     PlateBuilder &builder = own.lowering.builder;
     if (builder.domain.count == 0)
       return;
     if (own.syntax.stochastic) {
-      bindStochastic(variables, relation, parents);
+      bindStochastic(variables, relation, group);
+      return;
+    }
+    if (own.syntax.value.kind == ast::Expr::Kind::Call && own.syntax.value.name == "unset") {
+      const Tensor variable = variables.target(relation);
+      builder.assign(variable, Expr(NAN), store.program.computations);
+      store.program.computations.back().stored = true;
       return;
     }
     const Tensor value = own.lowering.lower(own.syntax.value, own.scope);
@@ -81,17 +111,26 @@ private:
     ir::Program &program = store.program;
     const std::array before{program.computations.size(), program.densities.size(),
                             program.unknowns.size(), program.centres.size(), program.draws.size()};
-    while (true) {
-      std::vector<ir::Computation> plates;
-      for (const int vertex : group.vertices)
-        if (vertex < std::ssize(relations))
-          bindRelation(vertex, group.cyclic ? &plates : nullptr);
+    std::vector<int> members = group.vertices;
+    std::erase_if(members, [&](int vertex) { return vertex >= std::ssize(relations); });
+    std::ranges::stable_partition(members,
+                                  [&](int relation) { return !relations[relation].stochastic; });
+    for (bool mutualBounds = false;;) {
+      CyclicGroup cyclic{mutualBounds};
+      for (const int relation : members)
+        bindRelation(relation, group.cyclic ? &cyclic : nullptr);
       if (!group.cyclic)
         return;
+      std::vector<ir::Computation> &plates = cyclic.parents;
       plates.insert(plates.end(), program.computations.begin() + std::ptrdiff_t(before[0]),
                     program.computations.end());
-      if (!foldConstants(plates, scheduleOrFail(plates)))
-        return;
+      try {
+        if (!foldConstants(plates, ir::schedule(plates)))
+          return;
+      } catch (const ir::Cycle &cycle) {
+        if (std::exchange(mutualBounds, true) || context.dialect != Dialect::Bugs)
+          failCycle(cycle.links);
+      }
       program.computations.resize(before[0]);
       program.densities.resize(before[1]);
       program.unknowns.resize(before[2]);
@@ -100,24 +139,18 @@ private:
     }
   }
 
-  std::vector<ir::Stage> scheduleOrFail(std::span<const ir::Computation> plates) const {
+  [[noreturn]] void failCycle(std::vector<ir::Cycle::Link> links) const {
     constexpr std::size_t kMostLinks = 6;
     const ir::Program &program = store.program;
-    try {
-      return ir::schedule(plates, program.cellCount());
-    } catch (ir::Cycle &cycle) {
-      auto &links = cycle.links;
-      std::erase_if(links,
-                    [&](const auto &link) { return program.arrayOf(link.cell).name.empty(); });
-      Diagnostic diagnostic(problem::kCycle, program.origins[links[0].origin].range,
-                            program.cellName(links[0].cell));
-      for (std::size_t k = 1; k < std::min(links.size(), kMostLinks); ++k)
-        diagnostic.note(fmt::format("`{}` needs `{}`, which is defined here",
-                                    program.cellName(links[k - 1].cell),
-                                    program.cellName(links[k].cell)),
-                        program.origins[links[k].origin].range);
-      diagnostic.raise();
-    }
+    std::erase_if(links, [&](const auto &link) { return program.arrayOf(link.cell).name.empty(); });
+    Diagnostic diagnostic(problem::kCycle, program.origins[links[0].origin].range,
+                          program.cellName(links[0].cell));
+    for (std::size_t k = 1; k < std::min(links.size(), kMostLinks); ++k)
+      diagnostic.note(fmt::format("`{}` needs `{}`, which is defined here",
+                                  program.cellName(links[k - 1].cell),
+                                  program.cellName(links[k].cell)),
+                      program.origins[links[k].origin].range);
+    diagnostic.raise();
   }
 
   /// Turns into data the elements of a cyclic group that depend on data alone, such as a recurrence
@@ -130,13 +163,11 @@ private:
     std::vector<ir::Cell> cells;
     for (const ir::Stage &stage : stages) {
       const ir::Computation &plate = plates[stage.plate];
-      if (plate.block && plate.block->intrinsic->random)
+      if (plate.block ? plate.block->intrinsic->random
+                      : plate.value.isData()) // a draw, or a solver's variable
         continue;
       ir::Stage part{stage.plate, {}};
-      const std::int64_t count =
-          stage.instances.empty() ? plate.count : std::ssize(stage.instances);
-      for (std::int32_t k = 0; k < count; ++k) {
-        const std::int32_t instance = stage.instances.empty() ? k : stage.instances[k];
+      for (const std::int32_t instance : stage.instancesOf(plate)) {
         bool known = true;
         reads[stage.plate](instance,
                            [&](ir::Cell cell) { known &= program.roles[cell] == Role::Data; });
@@ -186,7 +217,7 @@ void runDataBlock(const ast::File &file, std::vector<ir::Relation> block, Dialec
   std::ranges::copy(program.draws, std::back_inserter(program.computations));
   ir::Interpreter interpreter;
   runtime::State state(program.values, program.values.size(), {seed, ~0U});
-  compilePlates(interpreter, program.computations, program.cellCount()).run(state);
+  compilePlates(interpreter, program.computations).run(state);
   std::copy_n(state.memory(), program.values.size(), program.values.begin());
   for (const ir::Relation &relation : block)
     if (const ir::Array *array = program.findArray(relation.target.name)) {
@@ -196,35 +227,31 @@ void runDataBlock(const ast::File &file, std::vector<ir::Relation> block, Dialec
     }
 }
 
-/// WinBUGS transforms data by defining a node twice, with `<-` and with `~`. Moves the former out.
-std::vector<ir::Relation> takeTransformations(std::vector<ir::Relation> &model) {
-  std::set<std::string> stochastic;
-  for (const ir::Relation &relation : model)
-    if (relation.stochastic)
-      stochastic.insert(ast::print(relation.target));
-  std::vector<ir::Relation> taken;
-  std::erase_if(model, [&](const ir::Relation &relation) {
-    const bool twice = !relation.stochastic && stochastic.contains(ast::print(relation.target));
-    if (twice)
-      taken.push_back(relation);
-    return twice;
-  });
-  return taken;
-}
-
 struct Reading {
   ir::Program program;
   std::optional<Context::Ambiguity> ambiguity;
 };
 
-Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given, std::uint64_t seed) {
+/// Makes missing each value that a `~` relation observes.
+void forgetObservations(const ast::File &file, const std::vector<ir::Relation> &model,
+                        Dialect dialect, Dataset &data) {
+  for (const auto &[name, offsets] : Binder(file, model, data, dialect).stochasticElements())
+    if (const auto given = data.arrays.find(name); given != data.arrays.end())
+      for (const std::int32_t offset : offsets)
+        given->second.values[offset] = NAN;
+}
+
+Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
+               const BindOptions &options) {
   std::vector<ir::Relation> model = ir::flatten(file.model);
   std::vector<ir::Relation> block = ir::flatten(file.data);
-  if (dialect == Dialect::Bugs)
-    std::ranges::copy(takeTransformations(model), std::back_inserter(block));
+  desugar(model);
+  desugar(block);
   std::optional<Dataset> extended;
   if (!block.empty())
-    runDataBlock(file, std::move(block), dialect, seed, extended.emplace(given));
+    runDataBlock(file, std::move(block), dialect, options.seed, extended.emplace(given));
+  if (options.ignoreObservations)
+    forgetObservations(file, model, dialect, extended ? *extended : extended.emplace(given));
   Binder binder(file, std::move(model), extended ? *extended : given, dialect);
   return {std::move(binder.store.program), binder.ambiguity()};
 }
@@ -233,18 +260,18 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given, std
 
 ir::Program bindModel(const ast::File &file, const Dataset &data, const BindOptions &options) {
   if (const auto dialect = options.dialect ? options.dialect : evidentDialect(file, data))
-    return readAs(*dialect, file, data, options.seed).program;
+    return readAs(*dialect, file, data, options).program;
 
   const auto readAsBugs = [&]() -> std::optional<Reading> {
     try {
-      return readAs(Dialect::Bugs, file, data, options.seed);
+      return readAs(Dialect::Bugs, file, data, options);
     } catch (const InputError &) {
       return std::nullopt;
     }
   };
   std::optional<Reading> jags;
   try {
-    jags = readAs(Dialect::Jags, file, data, options.seed);
+    jags = readAs(Dialect::Jags, file, data, options);
   } catch (const InputError &) {
     if (std::optional<Reading> bugs = readAsBugs())
       return std::move(bugs->program);

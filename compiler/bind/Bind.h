@@ -9,6 +9,8 @@ struct BindOptions {
   std::optional<Dialect> dialect;
   /// For the draws that a `data` block may make.
   std::uint64_t seed = 0;
+  /// Takes every node as unobserved, so that the model is its own prior.
+  bool ignoreObservations = false;
 };
 
 /// Binds a model to its data: evaluates whatever depends on data alone, and turns the rest into

@@ -71,16 +71,19 @@ private:
     return fmt::format("{:.12g}", std::abs(bound) == DBL_MIN ? 0 : bound);
   }
 
-  /// A share of a simplex takes only the bounds that it has anyway, or is held at zero.
+  /// An element of a simplex or a centred vector takes only the bounds that it has anyway, or is
+  /// held at zero.
   [[nodiscard]] bool canBound(Cell cell, double limit, bool isLower) const {
     if (program.roles[cell] != Role::Parameter || spaces[cell] == Space::Definite ||
         std::isnan(limit))
       return false;
+    if (spaces[cell] == Space::Centred)
+      return !isLower && (limit == 0 || limit == INFINITY);
     return spaces[cell] != Space::Simplex || (isLower ? limit <= 0 : limit == 0 || limit >= 1);
   }
 
   void tighten(Cell cell, double limit, bool isLower, bool strict) {
-    if (spaces[cell] == Space::Simplex) {
+    if (spaces[cell] == Space::Simplex || spaces[cell] == Space::Centred) {
       if (!isLower && limit == 0)
         bounds.lower[cell] = bounds.upper[cell] = 0;
       return;
@@ -112,7 +115,7 @@ void absorbBounds(Program &program) {
   }
 
   std::vector<Computation> &plates = program.computations;
-  const Writers writers(plates, program.cellCount());
+  const Writers writers(plates);
   std::vector<Range> plateRanges(plates.size());
   Rewriter withRanges([&](const Expr &node, Rewriter &self) -> std::optional<Expr> {
     if (!node.is(Op::Load))
@@ -130,6 +133,7 @@ void absorbBounds(Program &program) {
       plates[plate].value = withRanges(plates[plate].value);
     for (const int plate : group.vertices)
       if (!plates[plate].block)
+
         plateRanges[plate] = plates[plate].value->range;
   }
   for (Density &density : program.densities)

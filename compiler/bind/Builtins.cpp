@@ -211,7 +211,7 @@ Tensor lowerIntrinsic(const runtime::Intrinsic &intrinsic, const Call &call) {
     if (operand.rank() == 2)
       call.builder().checkShapes(operand.extents, {operand.extents[0], operand.extents[0]},
                                  call.range());
-    if (k > 0 && intrinsic.ranks[k] > 0)
+    if (k > 0 && intrinsic.ranks[k] == 2)
       call.builder().checkShapes({operands[0].padded(2).extents[0]}, {operand.padded(2).extents[0]},
                                  call.range());
   }

@@ -1,5 +1,6 @@
 #include "compiler/bind/Dialect.h"
 
+#include "compiler/bind/Problems.h"
 #include "compiler/ir/Model.h"
 
 #include <algorithm>
@@ -21,9 +22,11 @@ struct Evidence {
 
   void operator()(const ast::Expr &expr) {
     static const std::set<std::string> bugsCalls{
-        "car.l1",       "car.proper",      "cut",     "dggamma", "dloglik",     "dpois.conv",
-        "mv.car",       "ranked",          "ode",     "gammap",  "spatial.exp", "spatial.disc",
-        "spatial.pred", "spatial.unipred", "solution"};
+        "car.l1",       "car.proper",      "cut",         "dggamma",
+        "dloglik",      "dpois.conv",      "mv.car",      "ranked",
+        "ode",          "gammap",          "spatial.exp", "spatial.disc",
+        "spatial.pred", "spatial.unipred", "solution",    "ode.solution",
+        "integral",     "replicate.post",  "cumulative"};
     static const std::set<std::string> otherCalls{"c",      "dim",    "dinterval", "dround", "dsum",
                                                   "ifelse", "length", "order",     "rep",    "t"};
     static const std::set<std::string> bugsOperators{"+", "-", "*", "/", ":"};
@@ -55,6 +58,36 @@ std::optional<Dialect> evidentDialect(const ast::File &file, const Dataset &data
   if (!seen.bugs && data.bugsForm.has_value() != data.dumpForm.has_value())
     return data.bugsForm ? Dialect::Bugs : Dialect::Jags;
   return std::nullopt;
+}
+
+void refuseIfUnsupported(const ast::Expr &call) {
+  static const std::set<std::string> known{"asCol",
+                                           "asRow",
+                                           "backsolve",
+                                           "besselK",
+                                           "chol",
+                                           "co.selection",
+                                           "co.selection.model",
+                                           "co.selection.pred",
+                                           "dCRP",
+                                           "dlkj_corr_cholesky",
+                                           "dsample",
+                                           "dstable",
+                                           "dzipf",
+                                           "eigen",
+                                           "forwardsolve",
+                                           "ode.block",
+                                           "p.valueM",
+                                           "piecewise",
+                                           "prior.p.value",
+                                           "replicate.prior",
+                                           "seq",
+                                           "solve",
+                                           "spatial.matern",
+                                           "stick_breaking",
+                                           "svd"};
+  if (known.contains(call.name))
+    Diagnostic(problem::kUnsupported, call.range, fmt::format("`{}`", call.name)).raise();
 }
 
 std::optional<ast::Expr> withLooseRange(const ast::Expr &index) {

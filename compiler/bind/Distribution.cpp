@@ -3,6 +3,8 @@
 #include "compiler/bind/Problems.h"
 #include "compiler/bind/Temporaries.h"
 
+#include <algorithm>
+
 namespace lacewing::bind {
 
 using ir::Op;
@@ -11,23 +13,65 @@ const ast::Definition &findDistribution(const ir::Library &library, const ast::E
   constexpr auto kKind = ir::Library::Kind::Distribution;
   if (const ast::Definition *found = library.find(kKind, call.name, call.operands.size()))
     return *found;
+  refuseIfUnsupported(call);
   Diagnostic diagnostic(problem::kUnknownDistribution, call.range, call.name);
   if (const auto close = closestSpelling(call.name, library.names(kKind)))
     diagnostic.hint(fmt::format("did you mean `{}`?", *close));
   diagnostic.raise();
 }
 
+Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller) {
+  const ir::Library &library = lowering.context.library;
+  const bool labelled =
+      std::ranges::any_of(call.operands, [](const ast::Expr &e) { return !e.label.empty(); });
+  const auto fits = [&](const ast::Definition *definition) {
+    return definition->parameters.size() == call.operands.size() &&
+           (labelled || !ir::hasClause(*definition, "named")) &&
+           std::ranges::all_of(call.operands, [&](const ast::Expr &argument) {
+             return argument.label.empty() ||
+                    std::ranges::count(definition->parameters, argument.label, &ast::Expr::name) >
+                        0;
+           });
+  };
+  std::vector<const ast::Definition *> candidates{&findDistribution(library, call)};
+  if (labelled || ir::hasClause(*candidates[0], "when")) {
+    std::vector<const ast::Definition *> all =
+        library.findAll(ir::Library::Kind::Distribution, call.name);
+    std::erase_if(all, std::not_fn(fits));
+    candidates = all.empty() ? candidates : all;
+  }
+  for (const ast::Definition *definition : candidates) {
+    Scope scope = lowering.enter(*definition, call, call.operands, caller);
+    if (!std::ranges::all_of(ir::clauseArguments(*definition, "when"),
+                             [&](const ast::Expr *condition) {
+                               return resolveWhole(lowering.context.store, lowering.builder.domain,
+                                                   lowering.lowerScalar(*condition, scope))
+                                   .is(1);
+                             }))
+      continue;
+    const std::vector<const ast::Expr *> meaning = ir::clauseArguments(*definition, "means");
+    if (meaning.empty())
+      return scope;
+    if (scope.depth < 8)
+      return enterDistribution(lowering, *meaning[0], scope);
+  }
+  Diagnostic(problem::kBadDefinition, caller.place(call), call.name,
+             "does not fit the sizes of these arguments")
+      .raise();
+}
+
 ir::Space spaceOf(const ast::Definition &distribution) {
   static const std::map<std::string, ir::Space> spaces{{"real", ir::Space::Real},
                                                        {"whole", ir::Space::Whole},
                                                        {"simplex", ir::Space::Simplex},
-                                                       {"definite", ir::Space::Definite}};
+                                                       {"definite", ir::Space::Definite},
+                                                       {"centred", ir::Space::Centred}};
   const std::vector<const ast::Expr *> given = ir::clauseArguments(distribution, "values");
   if (given.empty())
     return ir::Space::Real;
   if (given.size() > 1 || !spaces.contains(given[0]->name))
     Diagnostic(problem::kBadDefinition, given.back()->range, distribution.names[0],
-               "must give one of real, whole, simplex and definite as its `values`")
+               "must give one of real, whole, simplex, definite and centred as its `values`")
         .raise();
   return spaces.at(given[0]->name);
 }
@@ -111,11 +155,16 @@ Expr Distribution::quantile(const Expr &p) const {
       .raise();
 }
 
+bool Distribution::canDraw() const {
+  return ir::findAssignment(*parameters.definition, "draw") ||
+         ir::findAssignment(*parameters.definition, "quantile");
+}
+
 std::optional<Tensor> Distribution::draw() const {
   Scope scope = parameters;
   if (std::optional<Tensor> own = lowering.lookUp("draw", scope))
     return own;
-  if (!ir::findAssignment(*scope.definition, "quantile"))
+  if (!canDraw())
     return std::nullopt;
   const runtime::Intrinsic &uniform = *runtime::findIntrinsic("random_uniform");
   return quantile(callIntrinsic(lowering.builder, uniform, {}, scope.call).scalar());
@@ -123,7 +172,19 @@ std::optional<Tensor> Distribution::draw() const {
 
 std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::Expr &call,
                                                 Scope &scope) {
-  for (const std::string_view prefix : {"logdensity.", "d", "p", "q"}) {
+  enum class Quantity { LogDensity, Density, Deviance, Cdf, Survival, Hazard, Quantile };
+  using enum Quantity;
+  static const std::vector<std::pair<std::string_view, Quantity>> prefixes{
+      {"logdensity.", LogDensity},
+      {"pdf.", Density},
+      {"dev.", Deviance},
+      {"cdf.", Cdf},
+      {"rel.", Survival},
+      {"haz.", Hazard},
+      {"d", Density},
+      {"p", Cdf},
+      {"q", Quantile}};
+  for (const auto &[prefix, quantity] : prefixes) {
     if (!call.name.starts_with(prefix) || call.operands.empty())
       continue;
     const std::span<const ast::Expr> arguments = std::span(call.operands).subspan(1);
@@ -131,17 +192,31 @@ std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::E
         ir::Library::Kind::Distribution, "d" + call.name.substr(prefix.size()), arguments.size());
     if (!definition)
       continue;
-    if (lowering.context.dialect == Dialect::Nimble && !scope.definition)
+    if (lowering.context.dialect == Dialect::Nimble && !scope.definition && prefix.size() == 1)
       Diagnostic(problem::kUnsupported, call.range,
                  fmt::format("`{}` with the parameters of R, as NIMBLE has it,", call.name))
           .raise();
     const Distribution distribution(lowering, lowering.enter(*definition, call, arguments, scope));
-    if (prefix == "p" || prefix == "q") {
-      const Expr x = lowering.lowerScalar(call.operands[0], scope);
-      return prefix == "p" ? exp(distribution.logCdf(x)) : distribution.quantile(x);
+    const auto x = [&] { return lowering.lowerScalar(call.operands[0], scope); };
+    const auto logDensity = [&] {
+      return distribution.logDensity(lowering.lower(call.operands[0], scope));
+    };
+    switch (quantity) {
+    case LogDensity:
+      return logDensity();
+    case Density:
+      return exp(logDensity());
+    case Deviance:
+      return -2.0 * logDensity();
+    case Cdf:
+      return exp(distribution.logCdf(x()));
+    case Survival:
+      return exp(distribution.logSurvival(x()));
+    case Hazard:
+      return exp(logDensity() - distribution.logSurvival(x()));
+    case Quantile:
+      return distribution.quantile(x());
     }
-    const Expr logDensity = distribution.logDensity(lowering.lower(call.operands[0], scope));
-    return prefix == "d" ? exp(logDensity) : logDensity;
   }
   return std::nullopt;
 }

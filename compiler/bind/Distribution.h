@@ -6,6 +6,9 @@ namespace lacewing::bind {
 /// The definition that the right side of a `~` names. Throws InputError if there is none.
 [[nodiscard]] const ast::Definition &findDistribution(const ir::Library &library,
                                                       const ast::Expr &call);
+/// The scope of the definition that `call` comes to. Of several with one name it is the first whose
+/// parameters fit and whose `when` holds; one that `means` another leads on to that.
+[[nodiscard]] Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller);
 /// From its `values` clause.
 [[nodiscard]] ir::Space spaceOf(const ast::Definition &distribution);
 /// It has a `value`, so that `~` acts as `<-` where the left side is not observed.
@@ -31,7 +34,8 @@ public:
   [[nodiscard]] Expr logMass(const std::optional<Expr> &lower,
                              const std::optional<Expr> &upper) const;
   [[nodiscard]] Expr quantile(const Expr &p) const;
-  /// Nothing if it has neither `draw` nor `quantile`.
+  /// It has `draw` or `quantile`.
+  [[nodiscard]] bool canDraw() const;
   [[nodiscard]] std::optional<Tensor> draw() const;
 
 private:

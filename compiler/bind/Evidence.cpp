@@ -12,7 +12,7 @@ using namespace ir;
 /// Marks the ancestors of the evidence. A stochastic node is marked at its leader.
 std::vector<bool> findInformed(const Program &program) {
   const std::vector<Density> &densities = program.densities;
-  const Writers writers(program.computations, program.cellCount());
+  const Writers writers(program.computations);
   const CellIndex priors(program.cellCount(), [&](auto note) {
     for (std::int32_t plate = 0; plate < std::ssize(densities); ++plate) {
       if (densities[plate].evidence)
@@ -31,7 +31,7 @@ std::vector<bool> findInformed(const Program &program) {
   std::int64_t inDoubt = 0;
   for (Cell cell = 0; cell < program.cellCount(); ++cell)
     inDoubt += program.roles[cell] == Role::Parameter && program.leaders[cell] == cell ? 1 : 0;
-  
+
   const auto mark = [&](Cell cell) {
     const Cell leader = program.leaders[cell];
     if (informed[leader])
@@ -44,7 +44,7 @@ std::vector<bool> findInformed(const Program &program) {
     for (const Expr &access : density.evidence ? loadsOf(density.roots()) : std::vector<Expr>())
       forEachCell(access, mark);
   // A node that cannot be simulated stays, even if its density is flat and so reads nothing.
-  const Writers simulators(program.draws, program.cellCount());
+  const Writers simulators(program.draws);
   for (const Unknown &unknown : program.unknowns)
     for (const Cell cell : unknown.members.cells)
       if (simulators[cell].plate < 0)
@@ -66,13 +66,14 @@ std::vector<bool> findInformed(const Program &program) {
 /// Drops the plates of temporaries that nothing reads, such as those for draws that are never made.
 void dropUnusedTemporaries(Program &program) {
   std::vector<Computation> &plates = program.computations;
-  const Writers writers(plates, program.cellCount());
+  const Writers writers(plates);
   const std::vector<std::vector<int>> needs = writers.needs(plates);
   std::vector<int> pending;
   const auto keepSources = [&](const auto &plate) {
     for (const Expr &access : loadsOf(plate.roots()))
       forEachCell(access, [&](Cell cell) {
-        if (const int writer = writers[cell].plate; writer >= 0 && (pending.empty() || pending.back() != writer))
+        if (const int writer = writers[cell].plate;
+            writer >= 0 && (pending.empty() || pending.back() != writer))
           pending.push_back(writer);
       });
   };
@@ -126,7 +127,8 @@ void separatePredictive(Program &program) {
   std::erase_if(program.densities, [](const Density &density) { return density.count == 0; });
   program.centres = restrictToCells(
       program.centres, [&](Cell cell) { return program.roles[cell] == Role::Parameter; });
-  program.draws = restrictToCells(program.draws, [&](Cell cell) { return program.roles[cell] == Role::Predictive; });
+  program.draws = restrictToCells(
+      program.draws, [&](Cell cell) { return program.roles[cell] == Role::Predictive; });
   dropUnusedTemporaries(program);
 }
 

@@ -99,7 +99,7 @@ private:
 void inlineComputations(Program &program) {
   Inliner inliner(program.cellCount());
   const std::vector<Computation> &plates = program.computations;
-  for (const Component &group : components(Writers(plates, program.cellCount()).needs(plates)))
+  for (const Component &group : components(Writers(plates).needs(plates)))
     for (const int vertex : group.vertices) {
       Computation plate = plates[vertex];
       plate.stored |= group.cyclic;

@@ -126,6 +126,11 @@ Tensor Lowering::select(int array, const Indices &indices, const ast::Expr &expr
   Tensor result = subset(
       extents, [site](std::vector<Expr> chosen) { return ir::read(site, std::move(chosen)); },
       indices, expr.name, expr.range);
+  for (std::size_t axis = 0; axis < indices.size(); ++axis)
+    if (const Expr index = indices[axis] ? indices[axis]->flat(0.0) : 0.0; index.is(ir::Op::Read))
+      if (const auto codes = context.store.given.find(context.store.sites[index->id].array);
+          codes != context.store.given.end() && !codes->second->labels.empty())
+        context.store.program.arrays[array].labels[axis] = codes->second->labels;
   if (const auto found = context.simplexAxes.find(array);
       found != context.simplexAxes.end() && result.rank() == 1) {
     const std::size_t axis = found->second;
@@ -216,6 +221,7 @@ Scope Lowering::enter(const ast::Definition &definition, const ast::Expr &call,
       value = withRank(value, parameter.operands.size(), call.name,
                        fmt::format("`{}`", parameter.name), caller.place(*given[k]));
     scope.names[parameter.name] = value;
+    scope.arguments[parameter.name] = given[k];
   }
   return scope;
 }
@@ -234,6 +240,7 @@ Tensor Lowering::lowerCall(const ast::Expr &call, Scope &scope) {
     return *value;
   if (std::optional<Tensor> value = lowerDistributionFunction(*this, call, scope))
     return *value;
+  refuseIfUnsupported(call);
   Diagnostic diagnostic(problem::kUnknownFunction, call.range, call.name);
   std::vector<std::string> names = library.names(ir::Library::Kind::Function);
   std::ranges::copy(builtinNames(), std::back_inserter(names));

@@ -29,6 +29,8 @@ struct Scope {
   std::map<std::string, Tensor> names;
   /// Null in the model itself. Its assignments are lowered when first used.
   const ast::Definition *definition = nullptr;
+  /// What was written for each parameter.
+  std::map<std::string, const ast::Expr *> arguments;
   /// The call in the model that led here.
   SourceRange call;
   int depth = 0;

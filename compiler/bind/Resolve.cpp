@@ -107,7 +107,7 @@ private:
 
   [[noreturn]] void failUndefined(const Expr &read, std::int64_t offset, std::int64_t instance) {
     const Store::Site site = store.sites[read->id];
-    const bool given = store.dataPlaces.contains(site.array);
+    const bool given = store.given.contains(site.array);
     Diagnostic diagnostic(
         problem::kUndefinedElement, site.range, store[site.array].elementName(offset),
         given ? "it is NA in the data and no relation defines it" : "no relation defines it");
@@ -151,9 +151,9 @@ void noteReads(Store &store, const Domain &domain, const Expr &expr, Diagnostic 
       continue;
     std::string text =
         fmt::format("`{}` is {}", store[array].elementName(offset), store.values(array)[offset]);
-    if (const auto given = store.dataPlaces.find(array);
-        given != store.dataPlaces.end() && given->second.file)
-      text += fmt::format(", from {}", given->second.file->name);
+    if (const auto given = store.given.find(array);
+        given != store.given.end() && given->second->range.file)
+      text += fmt::format(", from {}", given->second->range.file->name);
     if (std::ranges::count(diagnostic.notes, text, &Diagnostic::Note::text) > 0)
       continue;
     diagnostic.note(text);

@@ -41,7 +41,7 @@ public:
     nodeOffset = builder.remember(resolveOffset(store, builder.domain, target.flat(0.0)));
   }
 
-  void bind(Observed observed, std::vector<ir::Computation> *parents) {
+  void bind(Observed observed, CyclicGroup *group) {
     if (observed == Observed::Partly &&
         (spaceOf(definition) != Space::Real || isObservableFunction(definition)))
       Diagnostic(problem::kPartlyObserved, syntax.target.range, syntax.target.range.text(),
@@ -66,10 +66,13 @@ public:
 
     std::optional<Tensor> draw;
     if (observed != Observed::Wholly) {
-      draw = distribution.draw();
-      addUnknown(draw);
-      if (parents)
-        addParents(*parents);
+      const bool mutual = group && group->mutualBounds && definition.names[0] == "dunif";
+      draw = mutual ? std::nullopt : distribution.draw();
+      addUnknown();
+      addCentre(mutual ? Tensor()
+                       : lowering.lookUp("centre", body).value_or(draw.value_or(Tensor())));
+      if (group && !mutual)
+        addParents(group->parents);
     }
     const bool simulated =
         draw && observed == Observed::None && !truncation.any() && !censoring.any();
@@ -91,8 +94,12 @@ private:
         interval.upper = lowering.lowerScalar(bound.upper, counters);
       if (bound.letter == 'I')
         checkEitherMeaning(bound, interval);
-      const bool censors =
-          bound.letter == 'C' || (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
+      // An improper density has no mass to divide by, so a bound only confines it.
+      const bool censors = bound.letter == 'C' ||
+                           (observed == Observed::None && !distribution.canDraw() &&
+                            !ir::findAssignment(definition, "logcdf") &&
+                            !ir::findAssignment(definition, "logsurvival")) ||
+                           (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
       if (censors && observed == Observed::Wholly)
         continue;
       Interval &kept = censors ? censoring : truncation;
@@ -124,13 +131,13 @@ private:
   /// A clause of the definition, with the relation's own words for its parameters.
   [[nodiscard]] std::string inOwnWords(ast::Expr clause) const {
     const std::function<void(ast::Expr &)> rename = [&](ast::Expr &expr) {
-      const auto parameter = std::ranges::find(definition.parameters, expr.name, &ast::Expr::name);
+      const auto argument = parameters.arguments.find(expr.name);
       if (expr.kind != ast::Expr::Kind::Name)
         std::ranges::for_each(expr.operands, rename);
       else if (expr.name == definition.variate->name)
         expr = syntax.target;
-      else if (parameter != definition.parameters.end())
-        expr = syntax.value.operands[parameter - definition.parameters.begin()];
+      else if (argument != parameters.arguments.end())
+        (expr = *argument->second).label.clear();
     };
     rename(clause);
     return ast::print(clause);
@@ -143,8 +150,8 @@ private:
     for (const ast::Expr *clause : ir::clauseArguments(definition, "require"))
       addCondition({Factor::Kind::Domain, lowering.lower(*clause, body),
                     [this, clause] { return inOwnWords(*clause); }});
-    const bool fractionsAllowed = lowering.context.dialect == Dialect::Bugs &&
-                                  !ir::clauseArguments(definition, "fractional").empty();
+    const bool fractionsAllowed =
+        lowering.context.dialect == Dialect::Bugs && ir::hasClause(definition, "fractional");
     if (observed == Observed::Wholly && spaceOf(definition) == Space::Whole && !fractionsAllowed)
       support(elementwise({target}, [](auto x) { return isWhole(x[0]); }), "a whole number");
     if (observed == Observed::Wholly && spaceOf(definition) == Space::Simplex)
@@ -207,31 +214,36 @@ private:
     }
   }
 
-  void addUnknown(const std::optional<Tensor> &draw) {
+  void addUnknown() {
     ir::Program &program = store.program;
     const Spread all = builder.spread(target.extents);
     const Expr cells =
         resolveOffset(store, all.domain, target.at(all.position)) + store.base(array);
     ir::Unknown unknown{builder.origin, spaceOf(definition), {}};
-    const bool joint = unknown.space == Space::Simplex || unknown.space == Space::Definite;
+    // Each row of a centred matrix is a member of its own.
+    const std::size_t rows =
+        unknown.space == Space::Centred && target.rank() == 2 ? target.extents[0].wholeAt(0) : 1;
     std::vector<ir::Cell> node;
-    for (std::int64_t instance = 0; instance < builder.domain.count; ++instance) {
-      node.clear();
-      for (std::int32_t k = all.starts[instance]; k < all.starts[instance + 1]; ++k)
-        if (program.roles[cells.wholeAt(k)] == Role::Parameter)
- node.push_back(cells.wholeAt(k));
-      for (const ir::Cell &cell : node) {
-        program.leaders[cell] = node[0];
-        if (!joint)
-          unknown.members.add({&cell, 1});
+    for (std::int64_t instance = 0; instance < builder.domain.count; ++instance)
+      for (std::int32_t first = all.starts[instance];
+           first < all.starts[instance] + std::int32_t(rows); ++first) {
+        node.clear();
+        for (std::int32_t k = first; k < all.starts[instance + 1]; k += std::int32_t(rows))
+          if (program.roles[cells.wholeAt(k)] == Role::Parameter)
+            node.push_back(cells.wholeAt(k));
+        for (const ir::Cell &cell : node) {
+          program.leaders[cell] = node[0];
+          if (unknown.space <= Space::Whole)
+            unknown.members.add({&cell, 1});
+        }
+        if (unknown.space > Space::Whole)
+          unknown.members.add(node);
       }
-      if (joint)
-        unknown.members.add(node);
-    }
     program.unknowns.push_back(std::move(unknown));
+  }
 
-    Scope body = parameters;
-    Tensor centre = lowering.lookUp("centre", body).value_or(draw.value_or(Tensor()));
+  void addCentre(Tensor centre) {
+    ir::Program &program = store.program;
     if (truncation.any())
       centre = inside(centre.scalar());
     std::vector<ir::Computation> plates;
@@ -275,13 +287,12 @@ private:
 
 } // namespace
 
-void bindStochastic(Variables &variables, int relation, std::vector<ir::Computation> *parents) {
+void bindStochastic(Variables &variables, int relation, CyclicGroup *group) {
   BoundRelation &own = variables.bound(relation);
   Lowering &lowering = own.lowering;
   PlateBuilder &builder = lowering.builder;
   const ast::Expr &call = own.syntax.value;
-  const Scope arguments = lowering.enter(findDistribution(lowering.context.library, call), call,
-                                         call.operands, own.scope);
+  const Scope arguments = enterDistribution(lowering, call, own.scope);
   const std::vector<Expr> extents = Distribution(lowering, arguments).extents();
   variables.offerShape(own.syntax, extents);
   const Tensor target = variables.target(relation);
@@ -289,13 +300,20 @@ void bindStochastic(Variables &variables, int relation, std::vector<ir::Computat
 
   const Spread all = builder.spread(target.extents);
   const Expr offsets = resolveOffset(builder.store, all.domain, target.at(all.position));
-  const std::span<const Role> roles =
-      builder.store.roles(builder.store.program.origins[relation].array);
+  const int array = builder.store.program.origins[relation].array;
+  const std::span<const Role> roles = builder.store.roles(array);
   std::map<NodeSet::Observed, std::vector<std::int32_t>> sets;
   for (std::int32_t instance = 0; instance < builder.domain.count; ++instance) {
     int given = 0;
     for (std::int32_t k = all.starts[instance]; k < all.starts[instance + 1]; ++k)
-      given += roles[offsets.wholeAt(k)] == Role::Data;
+      if (const Role role = roles[offsets.wholeAt(k)];
+          role == Role::Computed && !isObservableFunction(*arguments.definition))
+        Diagnostic(problem::kDefinedTwice, own.syntax.target.range,
+                   builder.store[array].elementName(offsets.wholeAt(k)))
+            .hint("a node with both `<-` and `~` must be computed from the data alone")
+            .raise();
+      else
+        given += role == Role::Data ? 1 : 0;
     using enum NodeSet::Observed;
     const int size = all.starts[instance + 1] - all.starts[instance];
     sets[given == 0 ? None : (given == size ? Wholly : Partly)].push_back(instance);
@@ -303,7 +321,7 @@ void bindStochastic(Variables &variables, int relation, std::vector<ir::Computat
   for (const auto &[observed, instances] : sets)
     NodeSet(own, sets.size() == 1 ? builder.domain : builder.domain.restrictedTo(instances),
             arguments, target)
-        .bind(observed, parents);
+        .bind(observed, group);
 }
 
 } // namespace lacewing::bind

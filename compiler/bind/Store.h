@@ -1,5 +1,6 @@
 #pragma once
 #include "compiler/bind/Domain.h"
+#include "compiler/data/Dataset.h"
 #include "compiler/ir/Program.h"
 
 namespace lacewing::bind {
@@ -34,8 +35,8 @@ public:
   ir::Program program;
   std::vector<Site> sites;
   std::vector<Derivation> derivations;
-  /// Where the arrays that come from data files were named.
-  std::map<int, SourceRange> dataPlaces;
+  /// The arrays that come from data files.
+  std::map<int, const DataArray *> given;
 
 private:
   int axisCount = 0;

@@ -199,6 +199,22 @@ Tensor unrolled(Op op, const Tensor &operand, const Tensor &reduced) {
   return kept.empty() ? Tensor(lazy.scalar()) : lazy;
 }
 
+std::vector<Expr> resultExtents(const runtime::Intrinsic &intrinsic,
+                                const std::vector<Tensor> &operands) {
+  using enum runtime::Intrinsic::Shape;
+  switch (intrinsic.shape) {
+  case LikeFirst:
+    return operands[0].extents;
+  case Diagonal:
+    return {operands[0].padded(2).extents[0]};
+  case Paths:
+    return {operands[1].size(), operands[0].size()};
+  case Scalar:
+    break;
+  }
+  return {};
+}
+
 } // namespace
 
 Tensor reduce(PlateBuilder &builder, Op op, const Tensor &operand, std::size_t axes) {
@@ -251,9 +267,7 @@ Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
   std::vector<Elements> inputs;
   for (const Tensor &operand : operands)
     inputs.push_back(materialise(distinct, operand, false));
-  const std::vector<Expr> extents = intrinsic.shape == runtime::Intrinsic::Shape::LikeFirst
-                                        ? operands[0].extents
-                                        : std::vector<Expr>{};
+  const std::vector<Expr> extents = resultExtents(intrinsic, operands);
   const std::vector<std::int32_t> starts = distinct.spread(extents).starts;
   const bool known =
       !intrinsic.random && std::ranges::all_of(inputs, &Expr::isData, &Elements::source);
@@ -279,13 +293,14 @@ Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
         values[operand].push_back(inputs[operand].source.at(at));
     const std::span<double> result =
         store.values(array).subspan(starts[k], starts[k + 1] - starts[k]);
-    intrinsic.evaluate(std::vector<std::span<const double>>(values.begin(), values.end()), result,
-                       unused);
-    if (std::ranges::none_of(result, [](double value) { return std::isnan(value); }))
+    const std::vector<std::span<const double>> in(values.begin(), values.end());
+    intrinsic.evaluate(in, result, unused);
+    if (!intrinsic.fault ||
+        std::ranges::none_of(result, [](double value) { return std::isnan(value); }))
       continue;
-    const std::vector<Expr> reads = nodesOf({operands[0].flat(0.0)}, Op::Read);
+    const std::vector<Expr> reads = nodesOf({operands[intrinsic.blamed].flat(0.0)}, Op::Read);
     const SourceRange &operand = reads.size() == 1 ? store.sites[reads[0]->id].range : range;
-    Diagnostic diagnostic(problem::kInvalidOperand, operand, operand.text(), intrinsic.requirement);
+    Diagnostic diagnostic(problem::kInvalidOperand, operand, operand.text(), intrinsic.fault(in));
     noteValues(store, distinct.domain, k, 0.0, diagnostic);
     diagnostic.raise();
   }

@@ -174,7 +174,7 @@ int Variables::arrayNamed(const ast::Expr &name) {
   Store &store = context.store;
   variable.array = store.addArray(name.name, extents, Role::Undefined);
   if (variable.data) {
-    store.dataPlaces[variable.array] = variable.data->range;
+    store.given[variable.array] = variable.data;
     std::ranges::copy(variable.data->values, store.values(variable.array).begin());
     std::ranges::transform(
         variable.data->values, store.roles(variable.array).begin(),
@@ -189,7 +189,9 @@ int Variables::arrayNamed(const ast::Expr &name) {
 
 void Variables::markDefinitions(const Variable &variable) {
   Store &store = context.store;
-  std::vector<int> definers(store[variable.array].size(), -1);
+  // WinBUGS allows an element one relation of each kind.
+  const bool eachKind = context.dialect == Dialect::Bugs;
+  std::vector<int> definers(store[variable.array].size() * (eachKind ? 2 : 1), -1);
   for (const int relation : variable.definers) {
     const ir::Relation &syntax = relations[relation];
     store.program.origins[relation].array = variable.array;
@@ -204,7 +206,9 @@ void Variables::markDefinitions(const Variable &variable) {
     for (std::int64_t k = 0; k < all.domain.count; ++k) {
       const std::int32_t offset = offsets.wholeAt(k);
       const auto name = [&] { return store[variable.array].elementName(offset); };
-      if (const int other = std::exchange(definers[offset], relation); other >= 0) {
+      if (const int other = std::exchange(
+              definers[eachKind ? 2 * offset + (syntax.stochastic ? 1 : 0) : offset], relation);
+          other >= 0) {
         Diagnostic diagnostic(problem::kDefinedTwice, syntax.target.range, name());
         noteValues(store, all.domain, k, 0.0, diagnostic);
         if (other == relation)
@@ -214,7 +218,8 @@ void Variables::markDefinitions(const Variable &variable) {
         diagnostic.raise();
       }
       if (roles[offset] != Role::Data)
-        roles[offset] = computed ? Role::Computed : Role::Parameter;
+        roles[offset] =
+            computed || roles[offset] == Role::Computed ? Role::Computed : Role::Parameter;
       else if (!syntax.stochastic)
         Diagnostic(problem::kComputedData, syntax.target.range, name(),
                    store.values(variable.array)[offset])

@@ -7,9 +7,10 @@ namespace lacewing {
 using ir::Op;
 using llvm::Value;
 
-Accumulator::Accumulator(llvm::IRBuilder<> &emitter, Arithmetic &operations, Evaluator &values, ir::Expr summand,
-                         bool asProduct, int lanes, llvm::BasicBlock *preheader)
-    : statistic(std::move(summand)), builder(emitter), arithmetic(operations), evaluator(values), width(lanes) {
+Accumulator::Accumulator(llvm::IRBuilder<> &emitter, Arithmetic &operations, Evaluator &values,
+                         ir::Expr summand, bool asProduct, int lanes, llvm::BasicBlock *preheader)
+    : statistic(std::move(summand)), builder(emitter), arithmetic(operations), evaluator(values),
+      width(lanes) {
   const auto carry = [&](double initial) {
     Value *start = evaluator.constant(initial, width);
     llvm::PHINode *phi = builder.CreatePHI(start->getType(), 2);
@@ -35,7 +36,8 @@ void Accumulator::add(Value *live) {
 
 void Accumulator::multiplyIn(Value *live) {
   constexpr double kLimit = 1e100;
-  Value *factor = statistic.is(Op::Log) ? evaluator.vector(statistic[0]) : evaluator.masked(statistic[0]);
+  Value *factor =
+      statistic.is(Op::Log) ? evaluator.vector(statistic[0]) : evaluator.masked(statistic[0]);
   Value *one = evaluator.constant(1, lanesOf(factor));
   if (statistic.is(Op::Log1p))
     factor = builder.CreateFAdd(factor, one);
@@ -57,7 +59,8 @@ void Accumulator::multiplyIn(Value *live) {
   builder.CreateCondBr(width > 1 ? builder.CreateAndReduce(safe) : safe, after, flush,
                        llvm::MDBuilder(builder.getContext()).createLikelyBranchWeights());
   builder.SetInsertPoint(flush);
-  Value *flushed = addParts(addParts(sum, arithmetic.call(Op::Log, {product})), arithmetic.call(Op::Log, {factor}));
+  Value *flushed = addParts(addParts(sum, arithmetic.call(Op::Log, {product})),
+                            arithmetic.call(Op::Log, {factor}));
   builder.CreateBr(after);
   builder.SetInsertPoint(after);
   const auto merge = [&](Value *usual, Value *rare) {
@@ -81,7 +84,8 @@ Value *Accumulator::total() {
     return result;
   result = product ? addParts(nextSum, arithmetic.call(Op::Log, {nextProduct})) : nextSum;
   for (int half = width / 2; half > 1; half /= 2)
-    result = builder.CreateFAdd(arithmetic.slice(result, 0, half), arithmetic.slice(result, half, half));
+    result =
+        builder.CreateFAdd(arithmetic.slice(result, 0, half), arithmetic.slice(result, half, half));
   if (width > 1)
     result = builder.CreateFAdd(builder.CreateExtractElement(result, std::uint64_t{0}),
                                 builder.CreateExtractElement(result, 1));

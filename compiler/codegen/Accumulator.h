@@ -5,13 +5,13 @@ namespace lacewing {
 
 /// The sum of one statistic over a loop, kept in registers.
 ///
-/// A sum of logarithms may be kept as a product. Logarithms are then taken only when the product nears
-/// the ends of the range of doubles, or when a factor is not positive.
+/// A sum of logarithms may be kept as a product. Logarithms are then taken only when the product
+/// nears the ends of the range of doubles, or when a factor is not positive.
 class Accumulator {
 public:
   /// Call at the head of a loop that is entered from `preheader`.
-  Accumulator(llvm::IRBuilder<> &emitter, Arithmetic &operations, Evaluator &values, ir::Expr summand,
-              bool asProduct, int lanes, llvm::BasicBlock *preheader);
+  Accumulator(llvm::IRBuilder<> &emitter, Arithmetic &operations, Evaluator &values,
+              ir::Expr summand, bool asProduct, int lanes, llvm::BasicBlock *preheader);
 
   /// Call in the body, once.
   void add(llvm::Value *live);

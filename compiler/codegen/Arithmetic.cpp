@@ -146,7 +146,7 @@ Value *Arithmetic::exponential(Value *x, const ir::Range &range) {
   };
   x = builder.CreateSelect(builder.CreateFCmpOGT(constant(-709), x), constant(-709), x);
   if (range.upper > 0)
- x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710), x), constant(710), x);
+    x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710), x), constant(710), x);
   Value *rounded = multiplyAdd(x, constant(std::numbers::log2e), constant(kRounder));
   Value *n = builder.CreateFSub(rounded, constant(kRounder));
   Value *r = multiplyAdd(n, constant(-kLogTwoLow), multiplyAdd(n, constant(-kLogTwoHigh), x));

@@ -4,6 +4,7 @@
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/LocalKernels.h"
 #include "runtime/mcmc/Enumeration.h"
+#include "runtime/mcmc/Exchange.h"
 #include "runtime/mcmc/GaussianBlock.h"
 #include "runtime/mcmc/Metropolis.h"
 #include "runtime/mcmc/NutsBlock.h"
@@ -35,7 +36,11 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                                   std::vector<Cell> recorded) {
   const Program &program = workshop.program;
   std::vector<bool> read;
-  runtime::ChainModel model{{}, buildReport(workshop, recorded, read), std::move(recorded), {}};
+  runtime::ChainModel model{{},
+                            workshop.compile(workshop.dependence.throughCuts()),
+                            buildReport(workshop, recorded, read),
+                            std::move(recorded),
+                            {}};
   std::optional<Cell> logDensity;
   for (const Step &step : plan.steps) {
     const auto conditionals = [&] {
@@ -59,6 +64,10 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
       break;
     case SamplerKind::Metropolis:
       model.samplers.push_back(metropolisSampler(conditionals()));
+      break;
+    case SamplerKind::Exchange:
+      model.samplers.push_back(
+          exchangeSampler(buildConditionals(workshop, step.unknowns, step.exchanged)));
       break;
     case SamplerKind::Nuts: {
       runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);

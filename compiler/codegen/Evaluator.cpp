@@ -31,11 +31,13 @@ Value *Evaluator::loadAt(llvm::Type *type, Value *base, Value *index, int lanes)
 }
 
 void Evaluator::storeAt(Value *base, Value *index, Value *update) {
-  builder.CreateAlignedStore(update, builder.CreateGEP(builder.getDoubleTy(), base, index), llvm::Align(8));
+  builder.CreateAlignedStore(update, builder.CreateGEP(builder.getDoubleTy(), base, index),
+                             llvm::Align(8));
 }
 
 Value *Evaluator::pointerTo(const void *data) {
-  return llvm::ConstantExpr::getIntToPtr(builder.getInt64(reinterpret_cast<std::uintptr_t>(data)), builder.getPtrTy());
+  return llvm::ConstantExpr::getIntToPtr(builder.getInt64(reinterpret_cast<std::uintptr_t>(data)),
+                                         builder.getPtrTy());
 }
 
 Value *Evaluator::plus(Value *index, std::int64_t offset) {
@@ -59,10 +61,12 @@ Value *Evaluator::cellOf(const Expr &access, int lane) {
     cell = builder.getInt64(base.wholeAt(0));
   else if (base.is(Op::Owner))
     cell = fromTable(function.getArg(2), position.offset);
-  else if (const Column &column = *columns.emplace_back(base)->column; column.layout == Column::Layout::Whole)
+  else if (const Column &column = *columns.emplace_back(base)->column;
+           column.layout == Column::Layout::Whole)
     cell = fromTable(pointerTo(column.wholes.data()), plus(position.instance, lane));
   else
-    cell = plus(builder.CreateNSWMul(position.instance, builder.getInt64(static_cast<std::int64_t>(column.stride))),
+    cell = plus(builder.CreateNSWMul(position.instance,
+                                     builder.getInt64(static_cast<std::int64_t>(column.stride))),
                 static_cast<std::int64_t>(column[lane]));
   if (!access[1].is(0)) {
     Value *offset = arithmetic.number(value(access[1]));
@@ -83,11 +87,13 @@ bool Evaluator::isOneAccess(const Expr &access) const {
 Value *Evaluator::emitLoad(const Expr &access) {
   Value *memory = function.getArg(0);
   if (isOneAccess(access))
-    return loadAt(builder.getDoubleTy(), memory, cellOf(access, 0), access->uniform ? 1 : position.lanes);
+    return loadAt(builder.getDoubleTy(), memory, cellOf(access, 0),
+                  access->uniform ? 1 : position.lanes);
   // Scalar loads beat the gather instructions of current processors.
   Value *vector = llvm::PoisonValue::get(widened(builder.getDoubleTy(), position.lanes));
   for (int lane = 0; lane < position.lanes; ++lane)
-    vector = builder.CreateInsertElement(vector, loadAt(builder.getDoubleTy(), memory, cellOf(access, lane), 1), lane);
+    vector = builder.CreateInsertElement(
+        vector, loadAt(builder.getDoubleTy(), memory, cellOf(access, lane), 1), lane);
   return vector;
 }
 
@@ -97,9 +103,11 @@ Value *Evaluator::emitColumn(const Expr &expr) {
   if (column.layout == Column::Layout::Real)
     return loadAt(builder.getDoubleTy(), pointerTo(column.reals.data()), instance, lanes);
   if (column.layout == Column::Layout::Whole)
-    return builder.CreateSIToFP(loadAt(builder.getInt32Ty(), pointerTo(column.wholes.data()), instance, lanes),
-                                widened(builder.getDoubleTy(), lanes));
-  Value *steps = builder.CreateFMul(builder.CreateSIToFP(instance, builder.getDoubleTy()), constant(column.stride, 1));
+    return builder.CreateSIToFP(
+        loadAt(builder.getInt32Ty(), pointerTo(column.wholes.data()), instance, lanes),
+        widened(builder.getDoubleTy(), lanes));
+  Value *steps = builder.CreateFMul(builder.CreateSIToFP(instance, builder.getDoubleTy()),
+                                    constant(column.stride, 1));
   if (lanes == 1)
     return builder.CreateFAdd(steps, constant(column.first, 1));
   std::vector<double> firsts;
@@ -137,7 +145,8 @@ Value *Evaluator::value(const Expr &expr) {
 /// The backend lifts the splat out of the loop.
 Value *Evaluator::spread(const Expr &expr) {
   Value *result = value(expr);
-  return lanesOf(result) == position.lanes ? result : builder.CreateVectorSplat(position.lanes, result);
+  return lanesOf(result) == position.lanes ? result
+                                           : builder.CreateVectorSplat(position.lanes, result);
 }
 
 Value *Evaluator::masked(const Expr &expr) {
@@ -152,7 +161,8 @@ Value *Evaluator::masked(const Expr &expr) {
   } else {
     Value *all = vector(expr);
     result = builder.CreateBitCast(
-        builder.CreateAnd(builder.CreateBitCast(all, position.live->getType()), position.live), all->getType());
+        builder.CreateAnd(builder.CreateBitCast(all, position.live->getType()), position.live),
+        all->getType());
   }
   return maskedValues[expr] = result;
 }
@@ -161,7 +171,8 @@ void Evaluator::write(const Effect &effect, Value *cell, Value *update) {
   Value *memory = function.getArg(0);
   cell = plus(cell, effect.shift);
   if (effect.kind == Effect::Kind::Add)
-    update = builder.CreateFAdd(loadAt(builder.getDoubleTy(), memory, cell, lanesOf(update)), update);
+    update =
+        builder.CreateFAdd(loadAt(builder.getDoubleTy(), memory, cell, lanesOf(update)), update);
   storeAt(memory, cell, update);
 }
 

@@ -4,8 +4,9 @@
 
 namespace lacewing {
 
-/// Emits the values of expressions, and effects on memory, at the instances that a loop has reached.
-/// What is the same at all instances is computed once, as a scalar, in the function's first block.
+/// Emits the values of expressions, and effects on memory, at the instances that a loop has
+/// reached. What is the same at all instances is computed once, as a scalar, in the function's
+/// first block.
 class Evaluator {
 public:
   /// Where a loop is in its body.
@@ -26,20 +27,27 @@ public:
   void moveTo(const Position &next);
 
   /// As a number, in every lane.
-  [[nodiscard]] llvm::Value *vector(const ir::Expr &expr) { return arithmetic.number(spread(expr)); }
-  [[nodiscard]] llvm::Value *scalar(const ir::Expr &uniform) { return arithmetic.number(value(uniform)); }
+  [[nodiscard]] llvm::Value *vector(const ir::Expr &expr) {
+    return arithmetic.number(spread(expr));
+  }
+  [[nodiscard]] llvm::Value *scalar(const ir::Expr &uniform) {
+    return arithmetic.number(value(uniform));
+  }
   /// Zero in the lanes that do not count.
   [[nodiscard]] llvm::Value *masked(const ir::Expr &expr);
 
   void apply(const ir::Effect &effect);
   /// Applies an effect on one cell with the given scalar.
-  void applyOnce(const ir::Effect &effect, llvm::Value *update) { write(effect, cellOf(effect.place, 0), update); }
+  void applyOnce(const ir::Effect &effect, llvm::Value *update) {
+    write(effect, cellOf(effect.place, 0), update);
+  }
   /// Stores `expr` in `buffer`, from which it is read until forgetBuffers().
   void keep(const ir::Expr &expr, llvm::Value *buffer);
   void forgetBuffers() { buffers.clear(); }
 
   [[nodiscard]] llvm::Value *constant(double number, int lanes);
-  [[nodiscard]] llvm::Value *loadAt(llvm::Type *type, llvm::Value *base, llvm::Value *index, int lanes);
+  [[nodiscard]] llvm::Value *loadAt(llvm::Type *type, llvm::Value *base, llvm::Value *index,
+                                    int lanes);
 
   /// The columns that the code reads.
   std::vector<ir::Expr> columns;

@@ -28,7 +28,7 @@ public:
   runtime::GradientModel build(std::span<const NormalEffects> rescaled) {
     addRescaling(rescaled);
     addCoordinates();
-    const std::vector<Stage> stages = workshop.schedule(computed);
+    const std::vector<Stage> stages = schedule(computed);
     model.adjointShift = shift;
     model.density.result = workshop.scratch(1);
     for (const Density &density : densities) {
@@ -43,7 +43,8 @@ public:
       redirect(window);
 
     model.refresh = compileStages(workshop.backend, computed, stages);
-    model.density.routine = compileIndependent(workshop.backend, {loops.begin(), loops.begin() + std::ssize(densities)});
+    model.density.routine = compileIndependent(
+        workshop.backend, {loops.begin(), loops.begin() + std::ssize(densities)});
     for (const Stage &stage : std::views::reverse(stages))
       addReverseSweep(stage);
     listAdjoints();
@@ -139,13 +140,16 @@ private:
   }
 
   static bool startsIn(const Expr &access, runtime::CellRun run) {
-    return access.is(Op::Load) && access[0]->range.lower >= run.first && access[0]->range.upper < run.first + run.count;
+    return access.is(Op::Load) && access[0]->range.lower >= run.first &&
+           access[0]->range.upper < run.first + run.count;
   }
 
   /// Every access must lie wholly inside a window or wholly outside.
   [[nodiscard]] bool suitsAWindow(runtime::CellRun run) const {
     bool clean = run.count >= kShortestWindow;
-    const auto outside = [&](Cell cell) { clean &= cell < run.first || cell >= run.first + run.count; };
+    const auto outside = [&](Cell cell) {
+      clean &= cell < run.first || cell >= run.first + run.count;
+    };
     const auto check = [&](const auto &plate) {
       for (const Expr &access : loadsOf(plate.roots()))
         if (clean && (access->candidates || !startsIn(access, run)))
@@ -163,7 +167,9 @@ private:
   void redirect(runtime::Window &window) {
     const runtime::CellRun run = window.cells;
     Rewriter values([&](const Expr &node, Rewriter &) -> std::optional<Expr> {
-      return startsIn(node, run) ? std::optional(load(node[0], load(window.toValues), nullptr, node->range)) : std::nullopt;
+      return startsIn(node, run)
+                 ? std::optional(load(node[0], load(window.toValues), nullptr, node->range))
+                 : std::nullopt;
     });
     for (Computation &plate : computed)
       plate.value = values(plate.value);
@@ -176,7 +182,8 @@ private:
           effect.place = values(effect.place);
           continue;
         }
-        together &= effect.place[0] == sequence(run.count, run.first) && (adjoints.empty() || k < densities.size());
+        together &= effect.place[0] == sequence(run.count, run.first) &&
+                    (adjoints.empty() || k < densities.size());
         effect.place = load(effect.place[0], load(window.toAdjoints), nullptr);
         adjoints.push_back(&effect);
       }
@@ -187,13 +194,16 @@ private:
     for (Effect *later : std::span(adjoints).subspan(1))
       adjoints[0]->value = adjoints[0]->value + std::exchange(later->value, 0.0);
     for (Loop &loop : loops)
-      std::erase_if(loop.effects, [](const Effect &effect) { return effect.kind == Effect::Kind::Add && effect.value.is(0); });
+      std::erase_if(loop.effects, [](const Effect &effect) {
+        return effect.kind == Effect::Kind::Add && effect.value.is(0);
+      });
   }
 
   /// The smallest unknowns come first, as they tend to be the most correlated.
   void addCoordinates() {
     std::vector<int> order(unknowns.begin(), unknowns.end());
-    std::ranges::stable_sort(order, {}, [&](int k) { return program.unknowns[k].members.cells.size(); });
+    std::ranges::stable_sort(order, {},
+                             [&](int k) { return program.unknowns[k].members.cells.size(); });
     for (const int index : order) {
       const Unknown &unknown = program.unknowns[index];
       const std::optional<runtime::CellRun> run = freeRun(index);

@@ -26,7 +26,8 @@ public:
   LoopEmitter(llvm::Function &kernel, const Loop &source, VectorUnit vectors, Externals &externals)
       : function(kernel), loop(source), unit(vectors), builder(kernel.getContext()),
         arithmetic(builder, vectors.native, source.count >= kLong, externals),
-        evaluator(kernel, builder, arithmetic), products(!loop.listed && loop.count >= kWorthAProduct) {
+        evaluator(kernel, builder, arithmetic),
+        products(!loop.listed && loop.count >= kWorthAProduct) {
     llvm::FastMathFlags flags;
     flags.setAllowContract();
     flags.setNoSignedZeros();
@@ -44,7 +45,8 @@ public:
     else if (loop.count >= kLong)
       emitTiles(whole);
     else if (loop.count > 1)
-      emitPass(whole, zero, builder.getInt64(loop.count), loop.count >= 2 * unit.lanes ? unit.lanes : 1);
+      emitPass(whole, zero, builder.getInt64(loop.count),
+               loop.count >= 2 * unit.lanes ? unit.lanes : 1);
     else
       for (const Effect &effect : whole.effects)
         evaluator.apply(effect);
@@ -55,7 +57,9 @@ public:
   }
 
 private:
-  llvm::BasicBlock *newBlock(const char *name) { return llvm::BasicBlock::Create(function.getContext(), name, &function); }
+  llvm::BasicBlock *newBlock(const char *name) {
+    return llvm::BasicBlock::Create(function.getContext(), name, &function);
+  }
 
   /// Opens a loop that runs at least once, and returns its counter.
   llvm::PHINode *openLoop() {
@@ -79,11 +83,14 @@ private:
   void emitTiles(const Pass &whole) {
     // Two vectors a pass hide more latency.
     const int lanes = 2 * unit.lanes;
-    tile = std::max<std::int64_t>(kShortestTile, std::bit_floor(kTileValues / (nodesOf(loop.roots(), Op::Column).size() + 1)));
- const std::int64_t tiled = (loop.count - 1) / lanes * lanes;
+    tile = std::max<std::int64_t>(
+        kShortestTile,
+        std::bit_floor(kTileValues / (nodesOf(loop.roots(), Op::Column).size() + 1)));
+    const std::int64_t tiled = (loop.count - 1) / lanes * lanes;
     llvm::PHINode *first = openLoop();
-    Value *size = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, builder.getInt64(tile),
-                                                builder.CreateNSWSub(builder.getInt64(tiled), first));
+    Value *size =
+        builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, builder.getInt64(tile),
+                                      builder.CreateNSWSub(builder.getInt64(tiled), first));
     for (const Pass &pass : cutIntoPasses(whole))
       emitPass(pass, first, size, lanes);
     closeLoop(first, tile, builder.getInt64(tiled));
@@ -94,25 +101,32 @@ private:
 
   Evaluator::Position locate(Value *first, Value *offset, int lanes) {
     if (loop.listed)
-      return {1, builder.CreateSExt(evaluator.loadAt(builder.getInt32Ty(), function.getArg(1), offset, 1), builder.getInt64Ty()),
-              offset};
+      return {
+          1,
+          builder.CreateSExt(evaluator.loadAt(builder.getInt32Ty(), function.getArg(1), offset, 1),
+                             builder.getInt64Ty()),
+          offset};
     if (lanes == 1 || loop.count >= kLong)
       return {lanes, builder.CreateNSWAdd(first, offset), offset};
-    Value *instance = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, offset, builder.getInt64(loop.count - lanes));
-    // The mask is read from a table whose first half is false: the further the overlap, the earlier.
+    Value *instance = builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, offset,
+                                                    builder.getInt64(loop.count - lanes));
+    // The mask is read from a table whose first half is false: the further the overlap, the
+    // earlier.
     std::vector<std::uint64_t> window(2 * lanes, ~std::uint64_t{0});
     std::fill_n(window.begin(), lanes, 0);
     llvm::Constant *contents = llvm::ConstantDataArray::get(function.getContext(), window);
     auto *table = new llvm::GlobalVariable(*function.getParent(), contents->getType(), true,
                                            llvm::GlobalValue::PrivateLinkage, contents, "window");
-    Value *place = builder.CreateNSWAdd(builder.CreateNSWSub(instance, offset), builder.getInt64(lanes));
+    Value *place =
+        builder.CreateNSWAdd(builder.CreateNSWSub(instance, offset), builder.getInt64(lanes));
     return {lanes, instance, offset, evaluator.loadAt(builder.getInt64Ty(), table, place, lanes)};
   }
 
   Value *newBuffer() {
     const llvm::IRBuilderBase::InsertPointGuard guard(builder);
     builder.SetInsertPoint(&function.getEntryBlock());
-    llvm::AllocaInst *buffer = builder.CreateAlloca(llvm::ArrayType::get(builder.getDoubleTy(), tile));
+    llvm::AllocaInst *buffer =
+        builder.CreateAlloca(llvm::ArrayType::get(builder.getDoubleTy(), tile));
     buffer->setAlignment(llvm::Align(64));
     return buffer;
   }
@@ -128,8 +142,9 @@ private:
     for (const Pass::Sum &sum : pass.sums)
       for (const auto &[coefficient, statistic] : sum.terms)
         if (!statistic.is(1) && accumulatorOf(statistic) == accumulators.end())
-          accumulators.emplace_back(builder, arithmetic, evaluator, statistic, products && isLogarithm(statistic),
-                                    std::min(lanes, unit.lanes), preheader);
+          accumulators.emplace_back(builder, arithmetic, evaluator, statistic,
+                                    products && isLogarithm(statistic), std::min(lanes, unit.lanes),
+                                    preheader);
     const Evaluator::Position position = locate(first, offset, lanes);
     evaluator.moveTo(position);
     if (pass.kept)
@@ -145,11 +160,13 @@ private:
     for (const Pass::Sum &sum : pass.sums) {
       Value *total = evaluator.constant(0, 1);
       for (const auto &[coefficient, statistic] : sum.terms) {
-        Value *part = statistic.is(1) ? builder.CreateSIToFP(count, builder.getDoubleTy()) : accumulatorOf(statistic)->total();
+        Value *part = statistic.is(1) ? builder.CreateSIToFP(count, builder.getDoubleTy())
+                                      : accumulatorOf(statistic)->total();
         total = builder.CreateFAdd(
-            total, arithmetic.zeroSafeProduct(evaluator.scalar(coefficient), part,
-                                              !coefficient->range.nonzero() && !statistic->range.finite,
-                                              !coefficient->range.finite));
+            total,
+            arithmetic.zeroSafeProduct(evaluator.scalar(coefficient), part,
+                                       !coefficient->range.nonzero() && !statistic->range.finite,
+                                       !coefficient->range.finite));
       }
       evaluator.applyOnce(sum.effect, total);
     }

@@ -12,9 +12,10 @@ struct VectorUnit {
 
 /// Adds to `module` a function of type Kernel::Native that runs `loop`.
 ///
-/// A short plate is one vector loop, whose last pass overlaps the one before, with the repeated lanes
-/// masked out of every sum; so every lane computes a real instance, and no access overruns. A long
-/// plate runs a tile at a time through several short loops, and its last few instances as scalars.
+/// A short plate is one vector loop, whose last pass overlaps the one before, with the repeated
+/// lanes masked out of every sum; so every lane computes a real instance, and no access overruns. A
+/// long plate runs a tile at a time through several short loops, and its last few instances as
+/// scalars.
 ///
 /// Returns the columns that the code reads, which must outlive it.
 [[nodiscard]] std::vector<ir::Expr> emitLoop(llvm::Module &module, const std::string &name,

@@ -15,8 +15,8 @@ constexpr int kWorthKeeping = 8;
 constexpr int kHeaviest = 26;
 constexpr std::size_t kMostSums = 7;
 
-/// Writes the links in terms of functions that have vector forms. Softplus and the logistic function of
-/// x share one exp(-|x|).
+/// Writes the links in terms of functions that have vector forms. Softplus and the logistic
+/// function of x share one exp(-|x|).
 Rewriter expandForVectors() {
   return Rewriter([](const Expr &node, Rewriter &self) -> std::optional<Expr> {
     const auto small = [&] { return exp(-abs(self(node[0]))); };
@@ -48,9 +48,11 @@ Rewriter expandForVectors() {
 /// Terms are split off only where that moves a multiplication or a logarithm out of the loop.
 Terms splitSum(const Expr &value, bool logsAsProducts) {
   const auto varies = [](const Expr &node) { return !node->uniform; };
-  Contains hasLog([&](const Expr &node) { return logsAsProducts && isLogarithm(node) && varies(node); });
+  Contains hasLog(
+      [&](const Expr &node) { return logsAsProducts && isLogarithm(node) && varies(node); });
   return TermCollector(varies, TermCollector::Products::Keep, [&](const Expr &node) {
-    const bool anyUniform = std::ranges::any_of(node->operands, [](const Expr &e) { return e->uniform; });
+    const bool anyUniform =
+        std::ranges::any_of(node->operands, [](const Expr &e) { return e->uniform; });
     if (node.is(Op::Add) || node.is(Op::Sub))
       return !anyUniform && !hasLog(node);
     return !node.is(Op::Neg) && !((node.is(Op::Mul) || node.is(Op::Div)) && anyUniform);
@@ -95,7 +97,8 @@ private:
 
 bool isContiguous(const Expr &access) {
   const Column *column = access[0]->column.get();
-  return access[1]->uniform && column && column->layout == Column::Layout::Affine && column->stride == 1;
+  return access[1]->uniform && column && column->layout == Column::Layout::Affine &&
+         column->stride == 1;
 }
 
 bool isLogarithm(const Expr &statistic) { return statistic.is(Op::Log) || statistic.is(Op::Log1p); }
@@ -107,7 +110,8 @@ Pass wholePass(const Loop &loop, bool logsAsProducts) {
     effect.value = expand(effect.value);
     effect.place = load(effect.place[0], expand(effect.place[1]), nullptr);
     const auto same = std::ranges::find_if(joined, [&](const Effect &other) {
-      return other.kind == Effect::Kind::Add && other.place == effect.place && other.shift == effect.shift;
+      return other.kind == Effect::Kind::Add && other.place == effect.place &&
+             other.shift == effect.shift;
     });
     if (same == joined.end())
       joined.push_back(effect);
@@ -116,7 +120,8 @@ Pass wholePass(const Loop &loop, bool logsAsProducts) {
   }
   Pass pass;
   for (const Effect &effect : joined) {
-    if (effect.kind == Effect::Kind::Add && effect.place->uniform && (loop.count > 1 || loop.listed))
+    if (effect.kind == Effect::Kind::Add && effect.place->uniform &&
+        (loop.count > 1 || loop.listed))
       pass.sums.push_back({effect, splitSum(effect.value, logsAsProducts)});
     else
       pass.effects.push_back(effect);
@@ -128,9 +133,10 @@ std::vector<Pass> cutIntoPasses(const Pass &whole) {
   std::vector<Pass> last{{{}, whole.effects, {}}};
   std::size_t terms = 0;
   for (const Pass::Sum &sum : whole.sums) {
-    const bool scatters = last.size() == 1 && std::ranges::any_of(whole.effects, [](const Effect &effect) {
-      return !isContiguous(effect.place);
-    });
+    const bool scatters =
+        last.size() == 1 && std::ranges::any_of(whole.effects, [](const Effect &effect) {
+          return !isContiguous(effect.place);
+        });
     if (scatters || (terms > 0 && terms + sum.terms.size() > kMostSums)) {
       last.emplace_back();
       terms = 0;

@@ -17,8 +17,8 @@ struct Pass {
   std::vector<Sum> sums;
 };
 
-/// The effects of `loop` in the form that is emitted. Where `logsAsProducts`, a sum's logarithms are
-/// terms of their own.
+/// The effects of `loop` in the form that is emitted. Where `logsAsProducts`, a sum's logarithms
+/// are terms of their own.
 [[nodiscard]] Pass wholePass(const ir::Loop &loop, bool logsAsProducts);
 /// Consecutive instances read consecutive cells.
 [[nodiscard]] bool isContiguous(const ir::Expr &access);

@@ -24,10 +24,7 @@ public:
 
   [[nodiscard]] const Blankets &blankets();
   [[nodiscard]] runtime::Routine compile(std::span<const ir::Computation> plates) const {
-    return compilePlates(backend, plates, nextShadowed);
-  }
-  [[nodiscard]] std::vector<ir::Stage> schedule(std::span<const ir::Computation> plates) const {
-    return ir::schedule(plates, nextShadowed);
+    return compilePlates(backend, plates);
   }
 
   /// The density without the terms and conditions that do not involve `unknowns`.

@@ -48,6 +48,8 @@ void addModelOptions(CLI::App &command, Invocation &invocation) {
       ->type_name("");
   addRepeatable(command, "--set", model.settings, "Give a scalar of the data")
       ->type_name("NAME=VALUE");
+  addRepeatable(command, "--include", model.includes, "A file of distributions and functions")
+      ->type_name("FILE");
   addChoice<Dialect>(
       command, "--dialect", model.binding.dialect,
       {{"jags", Dialect::Jags}, {"bugs", Dialect::Bugs}, {"nimble", Dialect::Nimble}},
@@ -130,11 +132,13 @@ ExitStatus execute(int argc, char **argv, Warnings &warnings) {
   CLI::App *run = app.add_subcommand("run", "Fit a model and print a summary");
   CLI::App *check = app.add_subcommand("check", "Report errors only");
   CLI::App *explain = app.add_subcommand("explain", "Show the plan and its reasons");
-  for (CLI::App *command : {run, check, explain})
+  CLI::App *simulate = app.add_subcommand("simulate", "Draw from the prior, responses included");
+  for (CLI::App *command : {run, simulate, check, explain})
     addModelOptions(*command, invocation);
-  for (CLI::App *command : {run, explain})
+  for (CLI::App *command : {run, simulate, explain})
     addPlanOptions(*command, invocation.fit);
   addRunOptions(*run, invocation);
+  addRunOptions(*simulate, invocation);
   using Emit = Invocation::Emit;
   addChoice<Emit>(*explain, "--emit", invocation.emit,
                   {{"ast", Emit::Ast}, {"ir", Emit::Ir}, {"llvm", Emit::Llvm}, {"asm", Emit::Asm}},
@@ -145,7 +149,11 @@ ExitStatus execute(int argc, char **argv, Warnings &warnings) {
     return app.exit(error) == 0 ? ExitStatus::Fitted : ExitStatus::BadUsage;
   }
   invocation.model.binding.seed = invocation.fit.seed;
-  if (*run)
+  invocation.model.binding.ignoreObservations = simulate->parsed();
+  invocation.fit.everyNode = simulate->parsed();
+  if (*simulate)
+    invocation.fit.plan.method = Method::Mcmc;
+  if (*run || *simulate)
     return runCommand(invocation, warnings);
   return *check ? checkCommand(invocation, warnings) : explainCommand(invocation, warnings);
 }

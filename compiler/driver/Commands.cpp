@@ -10,6 +10,7 @@
 #include "compiler/plan/Explain.h"
 #include "runtime/output/ProgressBar.h"
 
+#include <algorithm>
 #include <csignal>
 #include <utility>
 
@@ -26,6 +27,28 @@ void catchInterrupt() {
   });
 }
 
+/// Text from a data file, without anything that a terminal would act on.
+std::string printable(std::string_view text) {
+  std::string shown = validUtf8(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return shown;
+}
+
+void showCodings(const ir::Program &program, const Dataset &data) {
+  constexpr std::size_t kMostShown = 12;
+  for (const auto &[name, array] : data.arrays) {
+    if (array.labels.empty() || !program.findArray(name))
+      continue;
+    std::string codes;
+    for (std::size_t k = 0; k < std::min(array.labels.size(), kMostShown); ++k)
+      codes += fmt::format("{}{} = {}", k > 0 ? ", " : "", k + 1, printable(array.labels[k]));
+    fmt::print(stderr, "note: `{}` is coded {}{}\n", name, codes,
+               array.labels.size() > kMostShown
+                   ? fmt::format(", and so on up to {}", array.labels.size())
+                   : "");
+  }
+}
+
 ir::Program load(Invocation &invocation, Warnings &warnings,
                  std::map<std::string, double> &seconds) {
   Stopwatch stopwatch;
@@ -38,6 +61,7 @@ ir::Program load(Invocation &invocation, Warnings &warnings,
   seconds["parse"] = stopwatch.lap();
   ir::Program program = compileProgram(file, data, invocation.model.binding, warnings);
   seconds["bind"] = stopwatch.lap();
+  showCodings(program, data);
   return program;
 }
 
@@ -77,8 +101,12 @@ ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
   for (const std::string &note : fit.notes)
     fmt::print(stderr, "note: {}\n", note);
   const bool mcmc = fit.method == Method::Mcmc;
-  if (!fit.summaries.empty())
-    fmt::print("{}\n", runtime::formatTable(fit.summaries, mcmc));
+  std::vector<runtime::NamedSummary> rows = fit.summaries;
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    if (!fit.labels[k].empty())
+      rows[k].name += " " + printable(fit.labels[k]);
+  if (!rows.empty())
+    fmt::print("{}\n", runtime::formatTable(rows, mcmc));
   if (mcmc && !fit.summaries.empty())
     fmt::print("MCMC: {} chains of {} draws{}, seed {}\n", fit.draws.size(), fit.draws[0][0].size(),
                fit.thin > 1 ? fmt::format(", thinned by {}", fit.thin) : "", invocation.fit.seed);

@@ -66,8 +66,12 @@ private:
 
   void keepSummaries(std::span<const runtime::Summary> summaries) {
     fit.summaries.clear();
-    for (std::size_t k = 0; k < analysed.monitored.size(); ++k)
-      fit.summaries.push_back({program.cellName(analysed.monitored[k]), summaries[k]});
+    fit.labels.clear();
+    for (const Cell cell : analysed.monitored) {
+      const ir::Array &array = program.arrayOf(cell);
+      fit.summaries.push_back({array.elementName(cell - array.base), summaries[fit.labels.size()]});
+      fit.labels.push_back(array.elementLabel(cell - array.base));
+    }
   }
 
   /// Returns whether the fit is done.
@@ -165,7 +169,7 @@ Analysed::Analysed(ir::Program &program, const FitOptions &options)
                     : namedMonitors(program, fmt::to_string(fmt::join(options.monitors, ",")))),
       dependence(program) {
   if (options.monitors.empty())
-    monitored = defaultMonitors(dependence);
+    monitored = defaultMonitors(dependence, options.everyNode);
 }
 
 Fit fitModel(ir::Program &program, const FitOptions &options, const runtime::Watch &watch,

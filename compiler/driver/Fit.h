@@ -10,6 +10,8 @@ struct FitOptions {
   PlanOptions plan;
   /// Lists such as "a,b[2]"; none for the default.
   std::vector<std::string> monitors;
+  /// By default, report every stochastic node too.
+  bool everyNode = false;
   /// The ESS to reach, or with a fixed number of draws, to be trusted.
   std::optional<double> ess;
   int chains = 4;
@@ -32,6 +34,8 @@ struct Fit {
   /// Mcmc or Inla.
   Method method = Method::Mcmc;
   std::vector<runtime::NamedSummary> summaries;
+  /// By summary, the texts that its indices stand for; mostly empty.
+  std::vector<std::string> labels;
   /// By chain, then by summary.
   std::vector<std::vector<std::vector<double>>> draws;
   std::int64_t thin = 1;

@@ -89,7 +89,7 @@ std::vector<Cell> cellsInModelOrder(const Program &program, Keep keep) {
   std::vector<Cell> cells;
   std::set<int> seen;
   for (const Origin &origin : program.origins) {
-    if (origin.array < 0 || !seen.insert(origin.array).second)
+    if (origin.array < 0 || !seen.insert(origin.array).second || origin.hidden)
       continue;
     const Array &array = program.arrays[origin.array];
     for (Cell cell = array.base; array.base >= 0 && cell < array.base + array.size(); ++cell)
@@ -143,7 +143,7 @@ std::vector<Cell> namedMonitors(Program &program, std::string_view list) {
   return cells;
 }
 
-std::vector<Cell> defaultMonitors(const Dependence &dependence) {
+std::vector<Cell> defaultMonitors(const Dependence &dependence, bool everyNode) {
   const Program &program = dependence.program;
   const UnknownSet top = findTopLevel(dependence);
   const Sorted sorted(dependence);
@@ -151,6 +151,9 @@ std::vector<Cell> defaultMonitors(const Dependence &dependence) {
     return program.roles[cell] != Role::Data && program.roles[cell] != Role::Undefined;
   };
   std::vector<Cell> cells = cellsInModelOrder(program, [&](const Array &array, Cell cell) {
+    if (everyNode &&
+        (program.roles[cell] == Role::Parameter || program.roles[cell] == Role::Predictive))
+      return true;
     return (top.contains(dependence.unknownAt(cell)) && !sorted.operands.contains(cell)) ||
            sorted.results.contains(cell) ||
            (array.size() == 1 && isRandom(array, cell) && program.roles[cell] != Role::Parameter);

@@ -7,8 +7,9 @@ namespace lacewing {
 /// defined elements. Arrays of data get cells here. Throws InputError.
 [[nodiscard]] std::vector<ir::Cell> namedMonitors(ir::Program &program, std::string_view list);
 
-/// The top-level parameters and the scalars that are computed or simulated, in the model's order.
-[[nodiscard]] std::vector<ir::Cell> defaultMonitors(const Dependence &dependence);
+/// The top-level parameters and the scalars that are computed or simulated, in the model's order;
+/// with `everyNode`, all stochastic nodes too.
+[[nodiscard]] std::vector<ir::Cell> defaultMonitors(const Dependence &dependence, bool everyNode);
 
 /// Top-level parameters that are not among `monitored`, to be watched for convergence all the same.
 [[nodiscard]] std::vector<ir::Cell> unmonitoredTopLevel(const Dependence &dependence,

@@ -4,6 +4,7 @@
 #include "compiler/bind/Bounds.h"
 #include "compiler/bind/Evidence.h"
 #include "compiler/bind/Inline.h"
+#include "compiler/bind/Solvers.h"
 #include "compiler/driver/Problems.h"
 #include "compiler/ir/Model.h"
 #include "compiler/ir/Verifier.h"
@@ -34,6 +35,18 @@ void warnOfUnusedData(const ast::File &file, const Dataset &data, Warnings &warn
                           fmt::format("the data `{}`", fmt::join(unused, "`, `")));
 }
 
+ast::File parseModelFile(const ModelRequest &request, const Dataset &data) {
+  const Source source = readSource(request.model);
+  try {
+    return parseModel(source, request.binding.dialect == Dialect::Bugs);
+  } catch (const InputError &) {
+    // WinBUGS skips any text around the model.
+    if (request.binding.dialect || !data.bugsForm)
+      throw;
+    return parseModel(source, true);
+  }
+}
+
 } // namespace
 
 Dataset readDataset(const ModelRequest &request, Warnings &warnings) {
@@ -46,15 +59,13 @@ Dataset readDataset(const ModelRequest &request, Warnings &warnings) {
 }
 
 ast::File readModel(const ModelRequest &request, const Dataset &data) {
-  const Source source = readSource(request.model);
-  try {
-    return parseModel(source, request.binding.dialect == Dialect::Bugs);
-  } catch (const InputError &) {
-    // WinBUGS skips any text around the model.
-    if (request.binding.dialect || !data.bugsForm)
-      throw;
-    return parseModel(source, true);
+  ast::File file = parseModelFile(request, data);
+  for (const std::filesystem::path &path : request.includes) {
+    const Source source = readSource(path);
+    std::ranges::move(parseDefinitions({source, 0, source->text.size()}),
+                      std::back_inserter(file.definitions));
   }
+  return file;
 }
 
 ir::Program compileProgram(const ast::File &file, const Dataset &data, const BindOptions &options,
@@ -63,9 +74,10 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
   ir::Program program = bindModel(file, data, options);
   inlineComputations(program);
   separatePredictive(program);
-  // After those two, so that a bound is seen through a node that only renames a parameter, and a node
-  // that informs nothing puts no bound on its parents.
+  // After those two, so that a bound is seen through a node that only renames a parameter, and a
+  // node that informs nothing puts no bound on its parents.
   absorbBounds(program);
+  attachSolverBodies(program);
   // Last: it needs whole terms, and logarithms that ranges have split.
   reduceToSufficientStatistics(program);
   verify(program);

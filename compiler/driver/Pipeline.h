@@ -8,6 +8,8 @@ namespace lacewing {
 struct ModelRequest {
   std::filesystem::path model;
   std::vector<std::filesystem::path> data;
+  /// Files of distributions and functions.
+  std::vector<std::filesystem::path> includes;
   /// Such as "N=100".
   std::vector<std::string> settings;
   ElementOrder order = ElementOrder::Detect;

@@ -43,8 +43,8 @@ Density asPenalty(const Density &density) {
 
 Starts::Starts(const Dependence &dependence)
     : program(dependence.program), workshop(dependence, interpreter),
-      refresh(workshop.compile(dependence.stored)), density(workshop.total(program.densities)),
-      spaces(program.cellCount()) {
+      totals(findFixedTotals(dependence)), refresh(workshop.compile(dependence.stored)),
+      density(workshop.total(program.densities)), spaces(program.cellCount()) {
   for (const Unknown &unknown : program.unknowns)
     for (const Cell cell : unknown.members.cells)
       spaces[cell] = unknown.space;
@@ -66,7 +66,33 @@ void Starts::setCentres(State &state, std::span<const double> given) {
   for (Cell cell = 0; cell < program.cellCount(); ++cell)
     wanted[cell] = spaces[cell].has_value();
   workshop.compile(neededFor(plates, wanted)).run(state);
+  meetTotals(state);
+  workshop.compile(workshop.dependence.throughCuts()).run(state);
   refresh.run(state);
+}
+
+/// Shares out what each sum lacks among its cells, as far as their bounds allow.
+void Starts::meetTotals(State &state) const {
+  for (std::size_t sum = 0; sum < totals.sums.size(); ++sum) {
+    const std::span<const Cell> cells = totals.sums[sum];
+    double lacking = totals.totals[sum];
+    for (const Cell cell : cells)
+      lacking -= state[cell];
+    for (std::size_t turn = 0; turn < 64 * cells.size() && lacking != 0; ++turn) {
+      const Cell cell = cells[turn % cells.size()];
+      const double share = lacking / static_cast<double>(cells.size() - turn % cells.size());
+      const double wanted =
+          state[cell] +
+          (spaces[cell] == Space::Whole ? std::copysign(std::ceil(std::abs(share)), share) : share);
+      // A real value goes only half way to a bound.
+      const double reach = spaces[cell] == Space::Whole ? 1 : 0.5;
+      const double moved =
+          std::clamp(wanted - state[cell], reach * (program.bounds.lower[cell] - state[cell]),
+                     reach * (program.bounds.upper[cell] - state[cell]));
+      state[cell] += moved;
+      lacking -= moved;
+    }
+  }
 }
 
 bool Starts::repair(State &state) {
@@ -90,6 +116,8 @@ bool Starts::repair(State &state) {
         runtime::repair(penalties.at(index), state);
       }
     }
+    meetTotals(state);
+    refresh.run(state);
   }
   return std::isfinite(density.evaluate(state));
 }
@@ -112,6 +140,7 @@ void Starts::scatter(State &state, double logDensity) {
     std::ranges::transform(centre, position.begin(),
                            [&](double u) { return u + radius * (2 * state.random.uniform() - 1); });
     coordinates.write(position, state);
+    meetTotals(state);
     refresh.run(state);
     if (const double value = density.evaluate(state); std::isfinite(value) && value > least)
       return;

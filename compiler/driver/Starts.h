@@ -1,4 +1,5 @@
 #pragma once
+#include "compiler/analysis/Totals.h"
 #include "compiler/codegen/Workshop.h"
 #include "compiler/ir/Interpreter.h"
 #include "runtime/mcmc/Conditionals.h"
@@ -21,6 +22,7 @@ public:
 
 private:
   void setCentres(runtime::State &state, std::span<const double> given);
+  void meetTotals(runtime::State &state) const;
   /// Returns whether the density is now positive.
   bool repair(runtime::State &state);
   void scatter(runtime::State &state, double logDensity);
@@ -29,6 +31,7 @@ private:
   const ir::Program &program;
   ir::Interpreter interpreter;
   Workshop workshop;
+  FixedTotals totals;
   runtime::Routine refresh;
   runtime::Total density;
   std::map<int, runtime::Conditionals> penalties;

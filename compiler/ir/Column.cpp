@@ -32,8 +32,7 @@ Column::Column(std::int64_t count, double start, double step)
     : size(count), range(Range::of(start).hull(Range::of(start + step * (count - 1.0)))),
       first(start), stride(step) {}
 
-Column::Column(AlignedValues values)
-    : size(std::ssize(values)), range(rangeOfValues(values)) {
+Column::Column(AlignedValues values) : size(std::ssize(values)), range(rangeOfValues(values)) {
   constexpr double kLargest = std::numeric_limits<std::int32_t>::max();
   if (!range.whole || range.lower < -kLargest || range.upper > kLargest) {
     layout = Layout::Real;

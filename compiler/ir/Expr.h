@@ -76,7 +76,9 @@ using ExprMap = std::unordered_map<Expr, Value, ExprHash>;
 /// A Column, or a Constant where all the values are the same.
 [[nodiscard]] Expr fromColumn(Column values);
 template <class Values>
-[[nodiscard]] Expr column(const Values &values) { return fromColumn(Column({values.begin(), values.end()})); }
+[[nodiscard]] Expr column(const Values &values) {
+  return fromColumn(Column({values.begin(), values.end()}));
+}
 [[nodiscard]] Expr sequence(std::int64_t count, double first, double stride = 1);
 template <class Function>
 [[nodiscard]] Expr tabulate(std::int64_t count, Function valueAt) {

@@ -41,17 +41,24 @@ void Library::index(const EmbeddedFile &file) {
   }
 }
 
+const ast::Definition &Library::Entry::definition() const {
+  return parsed ? *parsed : parsed.emplace(parseDefinitions(text).at(0));
+}
+
+std::vector<const ast::Definition *> Library::findAll(Kind kind, const std::string &name) const {
+  std::vector<const ast::Definition *> found;
+  for (auto [entry, end] = entries.equal_range({kind, name}); entry != end; ++entry)
+    found.push_back(&entry->second.definition());
+  return found;
+}
+
 const ast::Definition *Library::find(Kind kind, const std::string &name, std::size_t arity) const {
-  const ast::Definition *first = nullptr;
-  for (auto [entry, end] = entries.equal_range({kind, name}); entry != end; ++entry) {
-    std::optional<ast::Definition> &definition = entry->second.parsed;
-    if (!definition)
-      definition = parseDefinitions(entry->second.text).at(0);
-    if (definition->parameters.size() == arity)
-      return &*definition;
-    first = first ? first : &*definition;
-  }
-  return first;
+  const auto [first, end] = entries.equal_range({kind, name});
+  for (auto entry = first; entry != end; ++entry)
+    if (const ast::Definition &definition = entry->second.definition();
+        definition.parameters.size() == arity && !hasClause(definition, "named"))
+      return &definition;
+  return first == end ? nullptr : &first->second.definition();
 }
 
 std::vector<std::string> Library::names(Kind kind) const {
@@ -70,6 +77,10 @@ const ast::Expr *findAssignment(const ast::Definition &definition, std::string_v
   const auto found =
       std::ranges::find(definition.assignments, name, &ast::Definition::Assignment::name);
   return found == definition.assignments.end() ? nullptr : &found->value;
+}
+
+bool hasClause(const ast::Definition &definition, std::string_view name) {
+  return std::ranges::count(definition.clauses, name, &ast::Expr::name) > 0;
 }
 
 std::vector<const ast::Expr *> clauseArguments(const ast::Definition &definition,

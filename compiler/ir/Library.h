@@ -21,7 +21,10 @@ public:
 
   explicit Library(std::span<const ast::Definition> own = {});
 
-  /// The definition that takes `arity` arguments, or else any of that name, or else null.
+  /// All the definitions of that name, the model's own first.
+  [[nodiscard]] std::vector<const ast::Definition *> findAll(Kind kind,
+                                                             const std::string &name) const;
+  /// The first that takes `arity` arguments, or else any of that name, or else null.
   [[nodiscard]] const ast::Definition *find(Kind kind, const std::string &name,
                                             std::size_t arity) const;
   [[nodiscard]] std::vector<std::string> names(Kind kind) const;
@@ -31,6 +34,7 @@ private:
   struct Entry {
     SourceRange text;
     mutable std::optional<ast::Definition> parsed;
+    [[nodiscard]] const ast::Definition &definition() const;
   };
   void index(const EmbeddedFile &file);
 
@@ -40,6 +44,7 @@ private:
 /// The expression that `definition` assigns to `name`, if any.
 [[nodiscard]] const ast::Expr *findAssignment(const ast::Definition &definition,
                                               std::string_view name);
+[[nodiscard]] bool hasClause(const ast::Definition &definition, std::string_view name);
 /// The arguments of all its clauses called `name`.
 [[nodiscard]] std::vector<const ast::Expr *> clauseArguments(const ast::Definition &definition,
                                                              std::string_view name);

@@ -40,23 +40,27 @@ runtime::Routine compileStages(Backend &backend, std::span<const Computation> pl
   runtime::Routine routine;
   for (const Stage &stage : stages) {
     const Computation &plate = plates[stage.plate];
-    if (plate.block)
-      routine.add(hostKernel(plate.count,
-                             [block = plate.block](runtime::State &state, std::int32_t instance) {
-                               block->evaluate(state, instance);
-                             }),
-                  {stage.instances, {}});
-    else
+    if (!plate.block) {
       routine.add(backend.compile(
                       {plate.count, {store(plate.target, plate.value)}, !stage.instances.empty()}),
                   {stage.instances, {}});
+      continue;
+    }
+    std::vector<runtime::Routine> bodies;
+    for (const std::vector<Computation> &body : plate.bodies)
+      bodies.push_back(compilePlates(backend, body));
+    routine.add(
+        hostKernel(plate.count,
+                   [block = plate.block, bodies](runtime::State &state, std::int32_t instance) {
+                     block->evaluate(state, instance, bodies.empty() ? nullptr : &bodies[instance]);
+                   }),
+        {stage.instances, {}});
   }
   return routine;
 }
 
-runtime::Routine compilePlates(Backend &backend, std::span<const Computation> plates,
-                               Cell cellCount) {
-  return compileStages(backend, plates, schedule(plates, cellCount));
+runtime::Routine compilePlates(Backend &backend, std::span<const Computation> plates) {
+  return compileStages(backend, plates, schedule(plates));
 }
 
 runtime::Routine compileIndependent(Backend &backend, const std::vector<Loop> &loops) {

@@ -59,8 +59,7 @@ hostKernel(std::int64_t count, std::function<void(runtime::State &, std::int32_t
 [[nodiscard]] runtime::Routine compileStages(Backend &backend, std::span<const Computation> plates,
                                              std::span<const Stage> stages);
 /// Runs all of `plates`, in a valid order.
-[[nodiscard]] runtime::Routine compilePlates(Backend &backend, std::span<const Computation> plates,
-                                             Cell cellCount);
+[[nodiscard]] runtime::Routine compilePlates(Backend &backend, std::span<const Computation> plates);
 /// Runs loops that do not read each other's results. Those of one length are fused.
 [[nodiscard]] runtime::Routine compileIndependent(Backend &backend, const std::vector<Loop> &loops);
 

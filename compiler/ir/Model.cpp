@@ -41,7 +41,7 @@ void appendRelations(const std::vector<ast::Statement> &statements,
       continue;
     }
     relations.push_back({std::get<ast::Relation>(statement.node), loops});
-    if (!isVariable(relations.back().target))
+    if (!isVariable(relations.back().target) && !isFunctional(relations.back().target))
       invertLink(relations.back());
   }
 }
@@ -55,6 +55,12 @@ void addNames(const ast::Expr &expr, std::span<const ast::Loop *const> loops,
 }
 
 } // namespace
+
+bool isFunctional(const ast::Expr &expr) {
+  return expr.kind == Kind::Call && std::ranges::all_of(expr.operands, isVariable) &&
+         ((expr.name == "D" && expr.operands.size() == 2) ||
+          (expr.name == "F" && expr.operands.size() == 1));
+}
 
 std::set<std::string> Relation::shapeNames() const {
   std::set<std::string> names;

@@ -9,12 +9,17 @@ namespace lacewing::ir {
 /// its inverse on the right.
 struct Relation : ast::Relation {
   std::vector<const ast::Loop *> loops;
+  /// It serves another relation, and is of no interest itself.
+  bool hidden = false;
 
   /// The variables on which its loop limits and left indices depend.
   [[nodiscard]] std::set<std::string> shapeNames() const;
   /// The variables on its right side.
   [[nodiscard]] std::set<std::string> valueNames() const;
 };
+
+/// `D(x, t)` or `F(x)`, by which WinBUGS defines a function for a solver.
+[[nodiscard]] bool isFunctional(const ast::Expr &expr);
 
 /// The relations of a block, which must outlive them.
 [[nodiscard]] std::vector<Relation> flatten(const std::vector<ast::Statement> &statements);

@@ -102,7 +102,7 @@ void printComputation(const Program &program, std::string_view kind, const Compu
 std::string print(const Program &program) {
   std::string out;
   for (const Unknown &unknown : program.unknowns) {
-    constexpr std::array kSpaces{"real", "whole", "simplex", "definite"};
+    constexpr std::array kSpaces{"real", "whole", "simplex", "definite", "centred"};
     Range range = Range::none();
     for (const Cell cell : unknown.members.cells)
       range = range.hull({program.bounds.lower[cell], program.bounds.upper[cell]});
@@ -125,7 +125,7 @@ std::string print(const Program &program) {
   }
   for (const Computation &plate : program.computations)
     printComputation(program, "compute", plate, out);
-  
+
   for (const Computation &plate : program.draws)
     printComputation(program, "simulate", plate, out);
   return out;

@@ -22,6 +22,15 @@ std::string Array::elementName(std::int64_t offset) const {
   return fmt::format("{}[{}]", name, fmt::join(indices, ","));
 }
 
+std::string Array::elementLabel(std::int64_t offset) const {
+  std::vector<std::string_view> parts;
+  for (std::size_t axis = 0; axis < extents.size(); offset /= extents[axis++])
+    if (const auto texts = labels.find(axis);
+        texts != labels.end() && offset % extents[axis] < std::ssize(texts->second))
+      parts.emplace_back(texts->second[offset % extents[axis]]);
+  return fmt::to_string(fmt::join(parts, ", "));
+}
+
 Computation Computation::restrictedTo(std::span<const std::int32_t> instances) const {
   Computation part = *this;
   part.count = std::ssize(instances);
@@ -29,11 +38,14 @@ Computation Computation::restrictedTo(std::span<const std::int32_t> instances) c
   part.target = gather(target);
   part.value = gather(value);
   if (block) {
+    part.bodies.clear();
     runtime::Block calls{block->intrinsic, std::vector<CellLists>(block->operands.size()), {}};
     for (const std::int32_t instance : instances) {
       for (std::size_t k = 0; k < calls.operands.size(); ++k)
         calls.operands[k].add(block->operands[k][instance]);
       calls.results.add(block->results[instance]);
+      if (!bodies.empty())
+        part.bodies.push_back(bodies[instance]);
     }
     part.block = std::make_shared<const runtime::Block>(std::move(calls));
   }

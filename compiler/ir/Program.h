@@ -3,6 +3,7 @@
 #include "compiler/syntax/Source.h"
 #include "runtime/model/Intrinsics.h"
 
+#include <map>
 #include <string>
 
 namespace lacewing::ir {
@@ -29,10 +30,14 @@ struct Array {
   Cell base = -1;
   std::vector<double> values;
   std::vector<Role> roles;
+  /// By axis, the text that each index stands for, where a column of text picks along it.
+  std::map<std::size_t, std::vector<std::string>> labels;
 
   [[nodiscard]] std::int64_t size() const;
   /// "b[2,1]"
   [[nodiscard]] std::string elementName(std::int64_t offset) const;
+  /// "north, female"
+  [[nodiscard]] std::string elementLabel(std::int64_t offset) const;
 };
 
 /// The relation that a plate comes from.
@@ -44,6 +49,8 @@ struct Origin {
   std::string target;
   /// Empty for a `<-` relation.
   std::string distribution;
+  /// The compiler made it up.
+  bool hidden = false;
 };
 
 /// A plate that sets the cell `target` to `value` at each instance, or else calls an intrinsic.
@@ -55,6 +62,11 @@ struct Computation {
   std::shared_ptr<const runtime::Block> block;
   /// Kept in memory rather than copied into its readers.
   bool stored = false;
+  /// For each call of a solver, the plates that compute its function.
+  std::vector<std::vector<Computation>> bodies;
+
+  /// It passes a value on, but no evidence back.
+  [[nodiscard]] bool isCut() const { return block && block->intrinsic->name == "cut"; }
 
   [[nodiscard]] std::vector<Expr> roots() const { return {value}; }
   [[nodiscard]] Computation restrictedTo(std::span<const std::int32_t> instances) const;

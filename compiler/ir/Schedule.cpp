@@ -88,7 +88,12 @@ private:
 
 } // namespace
 
-Writers::Writers(std::span<const Computation> plates, Cell cellCount) : writers(cellCount) {
+Writers::Writers(std::span<const Computation> plates) {
+  Cell last = -1;
+  for (const Computation &plate : plates)
+    last = std::max(last, plate.block ? std::ranges::max(plate.block->results.cells)
+                                      : static_cast<Cell>(plate.target->range.upper));
+  writers.resize(last + 1);
   for (std::int32_t plate = 0; plate < std::ssize(plates); ++plate)
     for (std::int32_t k = 0; k < plates[plate].count; ++k)
       plates[plate].forEachWrite(k, [&](Cell cell) { writers[cell] = {plate, k}; });
@@ -112,11 +117,10 @@ std::vector<std::vector<int>> Writers::needs(std::span<const Computation> plates
   return needs;
 }
 
-std::vector<Stage> schedule(std::span<const Computation> plates, Cell cellCount) {
+std::vector<Stage> schedule(std::span<const Computation> plates) {
   std::vector<Stage> stages;
-  if (plates.empty())
-    return stages;
-  const Writers writers(plates, cellCount);
+
+  const Writers writers(plates);
   for (const Component &group : components(writers.needs(plates))) {
     if (group.cyclic)
       DepthOrder(plates, writers, group).appendTo(stages);
@@ -128,7 +132,7 @@ std::vector<Stage> schedule(std::span<const Computation> plates, Cell cellCount)
 
 std::vector<Computation> neededFor(std::span<const Computation> plates, std::vector<bool> &wanted) {
   const auto cellCount = static_cast<Cell>(wanted.size());
-  const Writers writers(plates, cellCount);
+  const Writers writers(plates);
   const std::vector<Reads> reads(plates.begin(), plates.end());
   std::vector<Cell> pending = instancesWhere(
       cellCount, [&](Cell cell) { return wanted[cell] && writers[cell].plate >= 0; });

@@ -8,7 +8,7 @@ namespace lacewing::ir {
 /// Which instance writes each cell, among a list of plates.
 class Writers {
 public:
-  Writers(std::span<const Computation> plates, Cell cellCount);
+  explicit Writers(std::span<const Computation> plates);
   /// Its `plate` is negative where none does.
   [[nodiscard]] Instance operator[](Cell cell) const {
     return cell < std::ssize(writers) ? writers[cell] : Instance{};
@@ -24,6 +24,10 @@ private:
 struct Stage {
   int plate = 0;
   std::vector<std::int32_t> instances;
+
+  [[nodiscard]] std::vector<std::int32_t> instancesOf(const Computation &own) const {
+    return instances.empty() ? instancesWhere(own.count, [](int) { return true; }) : instances;
+  }
 };
 
 /// Elements that depend on each other: each needs the next, and the last needs the first.
@@ -37,7 +41,7 @@ struct Cycle {
 
 /// An order in which every cell is written before it is read. Plates that form a cycle, although
 /// their elements do not, are run by element depth. Throws Cycle if the elements form one.
-[[nodiscard]] std::vector<Stage> schedule(std::span<const Computation> plates, Cell cellCount);
+[[nodiscard]] std::vector<Stage> schedule(std::span<const Computation> plates);
 
 /// The instances of `plates` that are needed to compute the cells marked in `wanted`, to which the
 /// cells that those instances read are added.

@@ -72,6 +72,8 @@ std::string headline(const Program &program, const Step &step) {
     return names + ": slice";
   case SamplerKind::Metropolis:
     return names + ": adaptive Metropolis-Hastings";
+  case SamplerKind::Exchange:
+    return names + ": Metropolis moves that keep each fixed total";
   case SamplerKind::Nuts:
     break;
   }

@@ -1,6 +1,7 @@
 #include "compiler/plan/Plan.h"
 
 #include "compiler/analysis/Smoothness.h"
+#include "compiler/analysis/Totals.h"
 #include "compiler/plan/Problems.h"
 
 #include <algorithm>
@@ -22,8 +23,8 @@ constexpr std::size_t kFewValues = 2;
 class Planner {
 public:
   Planner(const Dependence &graph, const PlanOptions &wishes)
-      : dependence(graph), program(graph.program), options(wishes),
-        rough(findRoughUnknowns(graph)) {
+      : dependence(graph), program(graph.program), options(wishes), rough(findRoughUnknowns(graph)),
+        totals(findFixedTotals(graph)), cut(!graph.throughCuts().empty()) {
     for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
       all.insert(unknown);
   }
@@ -31,6 +32,8 @@ public:
   std::variant<LatentField, Declined> planInla() const {
     if (options.method == Method::Mcmc || !options.samplers.empty())
       return Declined{"MCMC was asked for"};
+    if (cut)
+      return Declined{"the model has a cut"};
     if (!rough.empty())
       return Declined{fmt::format("the density is not smooth in {}: {}",
                                   nameOf(rough.begin()->first), rough.begin()->second.reason)};
@@ -59,6 +62,7 @@ public:
     for (const int unknown : all)
       conjugacy.emplace(unknown, findConjugacy(dependence, unknown));
     UnknownSet open = all;
+    std::erase_if(open, [&](int unknown) { return totals.unknowns.contains(unknown); });
     std::map<SamplerKind, UnknownSet> chosen;
     for (const auto &[name, kind] : options.samplers)
       for (const int unknown : unknownsNamed(name)) {
@@ -76,6 +80,8 @@ public:
         for (const int unknown : unknowns)
           steps.push_back(makeStep(kind, {unknown}));
     }
+    if (!totals.unknowns.empty())
+      steps.push_back(exchangeStep());
     return steps;
   }
 
@@ -173,6 +179,20 @@ private:
     return step;
   }
 
+  /// A cell that is alone in its sum is fixed; one that is in no sum moves alone.
+  [[nodiscard]] Step exchangeStep() const {
+    Step step{SamplerKind::Exchange, totals.unknowns};
+    for (std::size_t sum = 0; sum < totals.sums.size(); ++sum)
+      if (totals.sums[sum].size() > 1)
+        step.exchanged.add(totals.sums[sum]);
+    const std::set<Cell> summed(totals.sums.cells.begin(), totals.sums.cells.end());
+    for (const int unknown : totals.unknowns)
+      for (const Cell &cell : program.unknowns[unknown].members.cells)
+        if (!summed.contains(cell))
+          step.exchanged.add({&cell, 1});
+    return step;
+  }
+
   [[nodiscard]] std::vector<int> unknownsNamed(const std::string &name) const {
     std::vector<int> found;
     std::ranges::copy_if(all, std::back_inserter(found),
@@ -184,6 +204,8 @@ private:
 
   void checkFit(int unknown, SamplerKind kind) const {
     const Space space = program.unknowns[unknown].space;
+    if (totals.unknowns.contains(unknown))
+      failUnfit(unknown, kind, "it is part of a fixed total");
     if (kind == SamplerKind::Conjugate && !conjugateOf(unknown))
       failUnfit(unknown, kind, std::get<Declined>(conjugacy.at(unknown)).reason);
     if (kind == SamplerKind::Nuts && rough.contains(unknown))
@@ -210,6 +232,8 @@ private:
   const PlanOptions &options;
   UnknownSet all;
   std::map<int, Declined> rough;
+  FixedTotals totals;
+  bool cut;
   std::map<int, std::variant<ConjugateUpdate, Declined>> conjugacy;
 };
 

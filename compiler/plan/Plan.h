@@ -6,7 +6,7 @@
 namespace lacewing {
 
 enum class Method { Auto, Mcmc, Inla };
-enum class SamplerKind { Conjugate, Block, Enumeration, Slice, Metropolis, Nuts };
+enum class SamplerKind { Conjugate, Block, Enumeration, Slice, Metropolis, Exchange, Nuts };
 
 /// The names by which `--sampler` knows the kinds.
 [[nodiscard]] const std::map<std::string, SamplerKind> &samplerNames();
@@ -18,10 +18,11 @@ struct Step {
   /// Why no faster kind was chosen.
   std::vector<std::string> reasons;
 
-  /// For Conjugate, Block and Nuts.
+  /// For Conjugate, Block, Nuts and Exchange.
   std::optional<ConjugateUpdate> conjugate;
   std::optional<LatentField> field;
   std::vector<NormalEffects> rescaled;
+  ir::CellLists exchanged;
 };
 
 /// How a model will be fitted.

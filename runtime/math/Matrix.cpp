@@ -1,6 +1,7 @@
 #include "runtime/math/Matrix.h"
 
 #include <Eigen/Cholesky>
+#include <Eigen/Eigenvalues>
 #include <unsupported/Eigen/MatrixFunctions>
 
 #include <algorithm>
@@ -67,6 +68,12 @@ void invertDefinite(std::span<const double> matrix, std::span<double> inverse) {
 
 void sandwich(std::span<const double> outer, std::span<const double> inner, std::span<double> out) {
   view(out).noalias() = view(outer) * view(inner) * view(outer);
+}
+
+void symmetricEigenvalues(std::span<const double> matrix, std::span<double> values) {
+  std::ranges::copy(
+      Eigen::SelfAdjointEigenSolver<MatrixXd>(view(matrix), Eigen::EigenvaluesOnly).eigenvalues(),
+      values.begin());
 }
 
 void matrixExponential(std::span<const double> matrix, std::span<double> out) {

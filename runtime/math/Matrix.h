@@ -13,6 +13,8 @@ void choleskyFactor(std::span<const double> matrix, std::span<double> factor);
 void invertDefinite(std::span<const double> matrix, std::span<double> inverse);
 /// outer * inner * outer
 void sandwich(std::span<const double> outer, std::span<const double> inner, std::span<double> out);
+/// Ascending, from the lower triangle.
+void symmetricEigenvalues(std::span<const double> matrix, std::span<double> values);
 void matrixExponential(std::span<const double> matrix, std::span<double> out);
 
 } // namespace lacewing::runtime

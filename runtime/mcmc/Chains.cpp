@@ -17,6 +17,10 @@ Chains::Chains(const ChainModel &description, std::vector<State> starts, int thr
 
 void Chains::iterate(Chain &chain) const {
   ++chain.iteration; // stream 0 went to the starting values
+  if (!model.throughCuts.empty()) {
+    model.throughCuts.run(chain.state);
+    ++chain.state.moves;
+  }
   for (std::uint32_t k = 0; k < chain.samplers.size(); ++k) {
     chain.state.random.seek(chain.iteration, k);
     chain.samplers[k]->step();

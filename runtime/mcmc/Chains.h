@@ -9,6 +9,8 @@ namespace lacewing::runtime {
 /// What a chain does at each iteration, and what it records.
 struct ChainModel {
   std::vector<SamplerFactory> samplers;
+  /// Runs before the samplers, to pass values through cuts.
+  Routine throughCuts;
   /// Brings the recorded cells up to date.
   Routine report;
   std::vector<Cell> recorded;

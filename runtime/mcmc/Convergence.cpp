@@ -13,7 +13,7 @@ constexpr double kWatchedEss = 100;
 constexpr double kWatchedRhat = 1.05;
 /// Past this the early draws are more likely transient than slowly mixing.
 constexpr double kTransientRhat = 1.1;
-constexpr std::int64_t kFewestDraws = 100;
+constexpr std::int64_t kShortestRun = 100;
 
 /// A diagnostic that is undefined, as for a constant or a rare indicator, is skipped.
 double shortfallOf(const Summary &summary, double ess, double rhat) {
@@ -78,8 +78,8 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
                                                                 : Ending::Stopped);
 
   const double share = rule.ess / static_cast<double>(chains.size());
-  const auto mostKept = std::max(10 * kFewestDraws, static_cast<std::int64_t>(6 * share));
-  auto length = std::max(kFewestDraws, static_cast<std::int64_t>(1.1 * share));
+  const auto mostKept = std::max(10 * kShortestRun, static_cast<std::int64_t>(6 * share));
+  auto length = std::max(kShortestRun, static_cast<std::int64_t>(1.1 * share));
   for (std::string stage = "sampling";;) {
     if (!chains.draw(length, stage))
       return assessor.finish(Ending::Stopped);

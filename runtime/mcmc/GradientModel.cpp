@@ -5,7 +5,9 @@ namespace {
 
 /// In cells. Addresses are below 2^53, so it is exact.
 double distance(const double *from, const double *to) {
-  return static_cast<double>(reinterpret_cast<std::intptr_t>(to) - reinterpret_cast<std::intptr_t>(from)) / sizeof(double);
+  return static_cast<double>(reinterpret_cast<std::intptr_t>(to) -
+                             reinterpret_cast<std::intptr_t>(from)) /
+         sizeof(double);
 }
 
 } // namespace
@@ -17,7 +19,8 @@ double ModelTarget::evaluate(std::span<const double> position, std::span<double>
   std::size_t next = model.copied.size();
   for (const Window &window : model.windows) {
     state[window.toValues] = distance(&state[window.cells.first], &position[next]);
-    state[window.toAdjoints] = distance(&state[window.cells.first + model.adjointShift], &gradient[next]);
+    state[window.toAdjoints] =
+        distance(&state[window.cells.first + model.adjointShift], &gradient[next]);
     if (window.needsClearing)
       std::fill_n(&gradient[next], window.cells.count, 0);
     next += window.cells.count;

@@ -30,8 +30,9 @@ struct Rescaling {
   Routine standardise;
 };
 
-/// A long run of unconstrained cells that is not copied: kernels read it from the sampler's position and
-/// write its adjoints to the sampler's gradient. Each access adds the distance held in one of two cells.
+/// A long run of unconstrained cells that is not copied: kernels read it from the sampler's
+/// position and write its adjoints to the sampler's gradient. Each access adds the distance held in
+/// one of two cells.
 struct Window {
   CellRun cells;
   Cell toValues = 0;

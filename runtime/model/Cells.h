@@ -23,12 +23,13 @@ struct CellLists {
   }
 };
 
-/// The set in which one member of a variable takes its value.
+/// The set in which one member of a variable takes its value. The scalar ones come first.
 enum class Space : std::uint8_t {
   Real,
   Whole,
   Simplex,  ///< positive and summing to one
   Definite, ///< a symmetric positive definite matrix
+  Centred,  ///< a vector that adds up to zero
 };
 
 /// The least and greatest value that each cell may take, both included.

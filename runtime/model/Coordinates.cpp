@@ -3,6 +3,7 @@
 #include "runtime/math/Matrix.h"
 
 #include <cfloat>
+#include <numeric>
 
 namespace lacewing::runtime {
 namespace {
@@ -39,6 +40,29 @@ void pullBackSimplex(Cells cells, const State &state, Cell shift, double *gradie
     total += weight(cell);
   for (std::size_t k = 0; k + 1 < cells.size(); ++k)
     gradient[k] = weight(cells[k]) - state[cells[k]] * total;
+}
+
+void readCentred(Cells cells, const State &state, double *u) {
+  const double shift = state[cells.back()] / (std::sqrt(std::ssize(cells)) + 1);
+  for (std::size_t k = 0; k + 1 < cells.size(); ++k)
+    u[k] = state[cells[k]] - shift;
+}
+
+void writeCentred(Cells cells, const double *u, State &state) {
+  const double root = std::sqrt(std::ssize(cells));
+  const double total = std::accumulate(u, u + cells.size() - 1, 0.0);
+  for (std::size_t k = 0; k + 1 < cells.size(); ++k)
+    state[cells[k]] = u[k] - total / (root * (root + 1));
+  state[cells.back()] = -total / root;
+}
+
+void pullBackCentred(Cells cells, const State &state, Cell shift, double *gradient) {
+  const double root = std::sqrt(std::ssize(cells));
+  double common = state[cells.back() + shift] / root;
+  for (const Cell cell : cells.first(cells.size() - 1))
+    common += state[cell + shift] / (root * (root + 1));
+  for (std::size_t k = 0; k + 1 < cells.size(); ++k)
+    gradient[k] = state[cells[k] + shift] - common;
 }
 
 /// The factor of a matrix of order p, whose coordinates list its lower triangle row by row.
@@ -104,12 +128,15 @@ void Coordinates::addFree(Cell first, std::int32_t count) {
 
 void Coordinates::add(Space space, Cells member, const CellBounds &bounds) {
   const auto list = static_cast<Cell>(blocks.size());
-  if (space == Space::Simplex) {
+  if (space == Space::Simplex || space == Space::Centred) {
     std::vector<Cell> shares; // without those that the prior holds at zero
     std::ranges::copy_if(member, std::back_inserter(shares),
                          [&](Cell cell) { return bounds.upper[cell] > 0; });
+    if (shares.empty())
+      return;
     blocks.add(shares);
-    parts.push_back({Part::Kind::Simplex, list, static_cast<std::int32_t>(shares.size()) - 1});
+    parts.push_back({space == Space::Simplex ? Part::Kind::Simplex : Part::Kind::Centred, list,
+                     static_cast<std::int32_t>(shares.size()) - 1});
   } else if (space == Space::Definite) {
     blocks.add(member);
     parts.push_back({Part::Kind::Definite, list, Factor::index(matrixOrder(member.size()), 0)});
@@ -137,6 +164,9 @@ void Coordinates::read(const State &state, std::span<double> position) const {
     case Part::Kind::Simplex:
       readSimplex(blocks[part.first], state, u);
       break;
+    case Part::Kind::Centred:
+      readCentred(blocks[part.first], state, u);
+      break;
     case Part::Kind::Definite:
       readDefinite(blocks[part.first], state, u);
       break;
@@ -162,6 +192,9 @@ double Coordinates::write(std::span<const double> position, State &state) const 
     case Part::Kind::Simplex:
       logJacobian += writeSimplex(blocks[part.first], u, state);
       break;
+    case Part::Kind::Centred:
+      writeCentred(blocks[part.first], u, state);
+      break;
     case Part::Kind::Definite:
       logJacobian += writeDefinite(blocks[part.first], u, state);
       break;
@@ -186,6 +219,9 @@ void Coordinates::pullBack(std::span<const double> position, const State &state,
     }
     case Part::Kind::Simplex:
       pullBackSimplex(blocks[part.first], state, shift, gradient.data() + at);
+      break;
+    case Part::Kind::Centred:
+      pullBackCentred(blocks[part.first], state, shift, gradient.data() + at);
       break;
     case Part::Kind::Definite:
       pullBackDefinite(blocks[part.first], position.data() + at, state, shift,

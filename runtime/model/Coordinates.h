@@ -7,7 +7,8 @@ namespace lacewing::runtime {
 /// Unconstrained coordinates for a set of continuous cells.
 ///
 /// A scalar goes through its Interval. A simplex is the softmax of its coordinates and a zero. A
-/// definite matrix is L L', where L is lower triangular with a logged diagonal.
+/// definite matrix is L L', where L is lower triangular with a logged diagonal. A centred
+/// vector is the reflection of its coordinates and a zero that takes the last axis to the diagonal.
 class Coordinates {
 public:
   /// Adds one member of a variable.
@@ -27,8 +28,8 @@ public:
 
 private:
   struct Part {
-    enum class Kind { FreeRun, Bounded, Simplex, Definite } kind;
-    /// The first cell; for a simplex or a matrix, the list in `blocks`.
+    enum class Kind { FreeRun, Bounded, Simplex, Definite, Centred } kind;
+    /// The first cell; for a vector or a matrix, the list in `blocks`.
     Cell first;
     std::int32_t size;
     Interval interval;

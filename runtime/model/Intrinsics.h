@@ -1,7 +1,7 @@
 #pragma once
 #include "runtime/model/Routine.h"
 
-#include <string_view>
+#include <string>
 
 namespace lacewing::runtime {
 
@@ -12,6 +12,8 @@ struct Intrinsic {
   enum class Shape {
     Scalar,
     LikeFirst, ///< the result has the shape of the first operand
+    Diagonal,  ///< a value for each row of the first operand
+    Paths,     ///< a row for each element of the second operand, and a column for each of the first
   };
 
   std::string_view name;
@@ -23,8 +25,16 @@ struct Intrinsic {
   /// Gives the adjoint of the first operand from that of the result. Null where there is none.
   void (*pullBack)(std::span<const double> operand, std::span<const double> result,
                    std::span<const double> resultAdjoint, std::span<double> adjoint) = nullptr;
-  /// What makes an operand invalid.
-  std::string_view requirement = "is not valid here";
+  /// Why the operands gave NaN, to follow the name of the operand `blamed`.
+  std::string (*fault)(Operands) = nullptr;
+  std::size_t blamed = 0;
+
+  /// A solver has this in place of `evaluate`. Given values for the operands from `firstVariable`
+  /// on, `function` returns those of the operand `functionValues`.
+  using Function = std::function<std::span<const double>(Operands variables)>;
+  void (*solve)(Operands, const Function &function, std::span<double> result) = nullptr;
+  std::size_t functionValues = 0;
+  std::size_t firstVariable = 0;
 };
 
 [[nodiscard]] const Intrinsic *findIntrinsic(std::string_view name);
@@ -35,7 +45,8 @@ struct Block {
   std::vector<CellLists> operands;
   CellLists results;
 
-  void evaluate(State &state, std::size_t instance) const;
+  /// A solver needs `body`, which computes its function from its variables.
+  void evaluate(State &state, std::size_t instance, const Routine *body = nullptr) const;
   /// Adjoints lie `shift` cells after their values.
   void pullBack(State &state, std::size_t instance, Cell shift) const;
 };

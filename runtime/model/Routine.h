@@ -26,9 +26,7 @@ public:
   void add(std::shared_ptr<const Kernel> kernel, Selection selection = {}) {
     calls.push_back({std::move(kernel), std::move(selection)});
   }
-  void append(const Routine &other) {
-    calls.insert(calls.end(), other.calls.begin(), other.calls.end());
-  }
+  [[nodiscard]] bool empty() const { return calls.empty(); }
 
   void run(State &state) const {
     for (const auto &[kernel, selection] : calls) {
