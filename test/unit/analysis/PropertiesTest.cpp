@@ -90,7 +90,7 @@ std::vector<std::pair<int, std::int32_t>> termsMovedBy(const Dependence &depende
       state[other] = state.random.uniform();
   Interpreter interpreter;
   const auto terms = [&] {
-    compilePlates(interpreter, dependence.stored, program.cellCount()).run(state);
+    compilePlates(interpreter, dependence.stored).run(state);
     std::vector<Values> values;
     for (const Density &density : program.densities)
       values.push_back(evaluate(density.value, density.count, state));

@@ -34,7 +34,7 @@ TEST_F(Verifier, RefusesAnUnboundExpression) {
 }
 
 TEST_F(Verifier, RefusesAColumnOfTheWrongLength) {
-  density.value = column({1.5, 2.5});
+  density.value = column(Values{1.5, 2.5});
   expectRefusal("wrong length");
 }
 

@@ -85,8 +85,7 @@ std::vector<Values> simulate(const Example &example) {
   ir::Program program = compile("x ~ " + example.call, exampleMatrices());
   std::ranges::copy(program.draws, std::back_inserter(program.computations));
   ir::Interpreter interpreter;
-  const runtime::Routine draw =
-      compilePlates(interpreter, program.computations, program.cellCount());
+  const runtime::Routine draw = compilePlates(interpreter, program.computations);
   runtime::State state(program.values, program.values.size(), {1, 0});
   const double *x = &state[arrayNamed(program, "x").base];
   std::vector<Values> draws;
@@ -125,7 +124,7 @@ bool checkModel(const std::string &relations, const Dataset &data, const std::st
   runtime::State state(bound.values, bound.values.size(), {1, 0});
   std::ranges::copy(values, &state[arrayNamed(bound, unknown).base]);
   ir::Interpreter interpreter;
-  compilePlates(interpreter, bound.computations, bound.cellCount()).run(state);
+  compilePlates(interpreter, bound.computations).run(state);
   double total = 0;
   for (const ir::Density &density : bound.densities)
     for (const double term : ir::evaluate(density.guarded(), density.count, state))
@@ -276,7 +275,7 @@ TEST_P(ScalarDistribution, CentreHasPositiveDensity) {
   std::ranges::copy(program.centres, std::back_inserter(plates));
   ir::Interpreter interpreter;
   runtime::State state(program.values, program.values.size(), {1, 0});
-  compilePlates(interpreter, plates, program.cellCount()).run(state);
+  compilePlates(interpreter, plates).run(state);
   EXPECT_GT(evaluate("d", GetParam(), {state[arrayNamed(program, "x").base]})[0], 1e-3);
 }
 
