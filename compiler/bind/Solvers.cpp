@@ -35,9 +35,23 @@ std::vector<Computation> bodyOf(const Program &program, const runtime::Block &ca
 } // namespace
 
 void attachSolverBodies(Program &program) {
-  for (Computation &plate : program.computations)
-    for (std::int32_t k = 0; plate.block && plate.block->intrinsic->solve && k < plate.count; ++k)
+  std::vector<Cell> variables;
+  for (Computation &plate : program.computations) {
+    if (!plate.block || !plate.block->intrinsic->solve)
+      continue;
+    for (std::int32_t k = 0; k < plate.count; ++k)
       plate.bodies.push_back(bodyOf(program, *plate.block, k));
+    for (const CellLists &operand :
+         std::span(plate.block->operands).subspan(plate.block->intrinsic->firstVariable))
+      variables.insert(variables.end(), operand.cells.begin(), operand.cells.end());
+  }
+  // What is computed from a solver's variables has no value outside it.
+  std::ranges::sort(variables);
+  for (const Computation &plate : program.computations)
+    if (!plate.block && !variables.empty())
+      Reads{plate}(0, [&](Cell cell) {
+        program.origins[plate.origin].hidden |= std::ranges::binary_search(variables, cell);
+      });
 }
 
 } // namespace lacewing

@@ -3,6 +3,7 @@
 #include "compiler/codegen/FieldKernels.h"
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/LocalKernels.h"
+#include "runtime/mcmc/BlockMetropolis.h"
 #include "runtime/mcmc/Enumeration.h"
 #include "runtime/mcmc/Exchange.h"
 #include "runtime/mcmc/GaussianBlock.h"
@@ -28,6 +29,19 @@ runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
   for (const Cell cell : cells)
     read[cell] = true;
   return workshop.compile(neededFor(plates, read));
+}
+
+runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
+  std::vector<Density> parts;
+  for (const int density : workshop.dependence.densitiesOf(unknowns))
+    parts.push_back(workshop.partInvolving(density, unknowns));
+  runtime::BlockModel model{
+      {}, workshop.compile(workshop.dependence.descendantsOf(unknowns)), workshop.total(parts)};
+  for (const int index : unknowns) {
+    const Unknown &unknown = workshop.program.unknowns[index];
+    model.coordinates.addAll(unknown.space, unknown.members, workshop.program.bounds);
+  }
+  return model;
 }
 
 } // namespace
@@ -65,13 +79,17 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
     case SamplerKind::Metropolis:
       model.samplers.push_back(metropolisSampler(conditionals()));
       break;
+    case SamplerKind::JointMetropolis:
+      model.samplers.push_back(blockMetropolisSampler(buildBlock(workshop, step.unknowns)));
+      break;
     case SamplerKind::Exchange:
       model.samplers.push_back(
           exchangeSampler(buildConditionals(workshop, step.unknowns, step.exchanged)));
       break;
     case SamplerKind::Nuts: {
       runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);
-      if (plan.steps.size() == 1)
+      // Rescaling is tuned by each chain, so it would make their densities differ.
+      if (plan.steps.size() == 1 && step.rescaled.empty())
         logDensity = gradient.density.result;
       model.samplers.push_back(nutsSampler(std::move(gradient)));
       break;

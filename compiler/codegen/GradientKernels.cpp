@@ -212,8 +212,7 @@ private:
       else if (run)
         model.copied.addFree(run->first, run->count);
       else
-        for (std::size_t member = 0; member < unknown.members.size(); ++member)
-          model.copied.add(unknown.space, unknown.members[member], program.bounds);
+        model.copied.addAll(unknown.space, unknown.members, program.bounds);
       if (model.copied.size() <= kMostDense)
         model.denseCount = model.copied.size();
     }

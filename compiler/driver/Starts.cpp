@@ -125,9 +125,8 @@ bool Starts::repair(State &state) {
 void Starts::scatter(State &state, double logDensity) {
   runtime::Coordinates coordinates;
   for (const Unknown &unknown : program.unknowns)
-    for (std::size_t member = 0; unknown.space != Space::Whole && member < unknown.members.size();
-         ++member)
-      coordinates.add(unknown.space, unknown.members[member], program.bounds);
+    if (unknown.space != Space::Whole)
+      coordinates.addAll(unknown.space, unknown.members, program.bounds);
   std::vector<double> centre(coordinates.size());
   std::vector<double> position(coordinates.size());
   coordinates.read(state, centre);

@@ -72,6 +72,9 @@ std::string headline(const Program &program, const Step &step) {
     return names + ": slice";
   case SamplerKind::Metropolis:
     return names + ": adaptive Metropolis-Hastings";
+  case SamplerKind::JointMetropolis:
+    return fmt::format("{}: adaptive Metropolis-Hastings on {} together", names,
+                       countOf(program, step.unknowns));
   case SamplerKind::Exchange:
     return names + ": Metropolis moves that keep each fixed total";
   case SamplerKind::Nuts:

@@ -74,7 +74,8 @@ public:
 
     std::vector<Step> steps;
     for (const auto &[kind, unknowns] : chosen) {
-      if (kind == SamplerKind::Block || kind == SamplerKind::Nuts)
+      if (kind == SamplerKind::Block || kind == SamplerKind::Nuts ||
+          kind == SamplerKind::JointMetropolis)
         steps.push_back(makeStep(kind, unknowns));
       else
         for (const int unknown : unknowns)
@@ -114,6 +115,18 @@ private:
     return separate ? UnknownSet{} : block;
   }
 
+  /// The unknowns of a single differential equation, say. Each evaluation is costly and they tend
+  /// to be correlated, so they move together.
+  [[nodiscard]] UnknownSet behindSolvers() const {
+    UnknownSet found;
+    for (int plate = 0; plate < std::ssize(dependence.stored); ++plate)
+      if (dependence.stored[plate].bodies.size() == 1)
+        for (const int unknown : dependence.behindStored(plate))
+          if (program.unknowns[unknown].space != Space::Whole)
+            found.insert(unknown);
+    return found;
+  }
+
   void choose(const UnknownSet &open, std::map<SamplerKind, UnknownSet> &chosen) const {
     UnknownSet block = gaussianBlockIn(open);
     UnknownSet smooth;
@@ -133,8 +146,10 @@ private:
     UnknownSet nuts;
     if (values > kFewValues)
       nuts = smooth.size() == open.size() ? smooth : withoutGibbs;
+    const UnknownSet joint = behindSolvers();
     for (const int unknown : open) {
-      SamplerKind kind = singleSiteKind(unknown);
+      SamplerKind kind =
+          joint.contains(unknown) ? SamplerKind::JointMetropolis : singleSiteKind(unknown);
       if (nuts.contains(unknown))
         kind = SamplerKind::Nuts;
       else if (block.contains(unknown))
@@ -213,7 +228,8 @@ private:
     if (kind == SamplerKind::Enumeration &&
         (space != Space::Whole || valueCount(unknown) > kMostEnumeratedOnRequest))
       failUnfit(unknown, kind, "it has too many values");
-    if (kind == SamplerKind::Metropolis && space == Space::Whole)
+    if ((kind == SamplerKind::Metropolis || kind == SamplerKind::JointMetropolis) &&
+        space == Space::Whole)
       failUnfit(unknown, kind, "it is discrete");
     if (kind == SamplerKind::Slice && space != Space::Whole && space != Space::Real)
       failUnfit(unknown, kind, "its elements cannot move one at a time");
@@ -240,10 +256,13 @@ private:
 } // namespace
 
 const std::map<std::string, SamplerKind> &samplerNames() {
-  static const std::map<std::string, SamplerKind> names{
-      {"conjugate", SamplerKind::Conjugate},     {"block", SamplerKind::Block},
-      {"enumeration", SamplerKind::Enumeration}, {"slice", SamplerKind::Slice},
-      {"metropolis", SamplerKind::Metropolis},   {"nuts", SamplerKind::Nuts}};
+  static const std::map<std::string, SamplerKind> names{{"conjugate", SamplerKind::Conjugate},
+                                                        {"block", SamplerKind::Block},
+                                                        {"enumeration", SamplerKind::Enumeration},
+                                                        {"slice", SamplerKind::Slice},
+                                                        {"metropolis", SamplerKind::Metropolis},
+                                                        {"joint", SamplerKind::JointMetropolis},
+                                                        {"nuts", SamplerKind::Nuts}};
   return names;
 }
 

@@ -6,7 +6,16 @@
 namespace lacewing {
 
 enum class Method { Auto, Mcmc, Inla };
-enum class SamplerKind { Conjugate, Block, Enumeration, Slice, Metropolis, Exchange, Nuts };
+enum class SamplerKind {
+  Conjugate,
+  Block,
+  Enumeration,
+  Slice,
+  Metropolis,
+  JointMetropolis,
+  Exchange,
+  Nuts
+};
 
 /// The names by which `--sampler` knows the kinds.
 [[nodiscard]] const std::map<std::string, SamplerKind> &samplerNames();

@@ -18,8 +18,8 @@ void solveOde(const Derivatives &derivatives, std::span<const double> start, dou
   using Stepper = odeint::controlled_runge_kutta<odeint::runge_kutta_dopri5<Vector>>;
   // Parameters that need more steps than this get no density.
   constexpr int kMostSteps = 100'000;
-  // A looser tolerance would make the density too rough to sample.
-  tolerance = std::min(tolerance, 1e-6);
+  // The errors of the steps add up along the path.
+  tolerance /= 100;
   Stepper stepper(Stepper::error_checker_type(tolerance, tolerance));
   const auto system = [&](const Vector &x, Vector &slope, double t) { derivatives(x, t, slope); };
   std::ranges::fill(solution, NAN);

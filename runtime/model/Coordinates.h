@@ -13,6 +13,10 @@ class Coordinates {
 public:
   /// Adds one member of a variable.
   void add(Space space, std::span<const Cell> member, const CellBounds &bounds);
+  void addAll(Space space, const CellLists &members, const CellBounds &bounds) {
+    for (std::size_t member = 0; member < members.size(); ++member)
+      add(space, members[member], bounds);
+  }
   /// Adds cells without bounds.
   void addFree(Cell first, std::int32_t count);
 
