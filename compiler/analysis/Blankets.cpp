@@ -64,6 +64,35 @@ std::vector<Stage> Blankets::inOrder(std::vector<Instance> stored) const {
   return stages;
 }
 
+void Blankets::dropParents(Cell cell, std::vector<Instance> &blanket) const {
+  const Program &program = dependence.program;
+  const auto densityOf = [&](Instance entry) -> const Density * {
+    const std::int64_t index = entry.plate - std::ssize(dependence.stored);
+    return index >= 0 && program.origins[program.densities[index].origin].undirected
+               ? &program.densities[index]
+               : nullptr;
+  };
+  const auto nodeOf = [&](Instance entry) {
+    const Density &density = *densityOf(entry);
+    return program.arrays[program.origins[density.origin].array].base +
+           density.node.wholeAt(entry.index);
+  };
+  std::set<Cell> parents;
+  const std::function<void(Cell)> climb = [&](Cell read) {
+    if (const Instance writer = dependence.writers[read];
+        parents.insert(read).second && writer.plate >= 0)
+      Reads{dependence.stored[writer.plate]}(writer.index, climb);
+  };
+  for (const Instance entry : blanket)
+    if (densityOf(entry) && nodeOf(entry) == cell)
+      Reads{*densityOf(entry)}(entry.index, climb);
+  parents.erase(cell);
+  std::erase_if(blanket, [&](Instance entry) {
+    return densityOf(entry) && parents.contains(nodeOf(entry)) &&
+           dependence.unknownAt(nodeOf(entry)) >= 0;
+  });
+}
+
 std::vector<ColourClass> Blankets::colour(const CellLists &members) const {
   const auto storedCount = static_cast<std::int32_t>(dependence.stored.size());
   std::vector<std::vector<Visit>> visits(counts.size());
@@ -96,8 +125,11 @@ std::vector<ColourClass> Blankets::colour(const CellLists &members) const {
     const std::size_t chosen = ~taken != 0 ? std::countr_one(taken) : drafts.size();
     drafts.resize(std::max(drafts.size(), chosen + 1));
     Draft &draft = drafts[chosen];
-    for (const Instance entry : blanket) {
+    for (const Instance entry : blanket)
       visits[entry.plate][entry.index].colours |= chosen < 64 ? std::uint64_t{1} << chosen : 0;
+    if (const Cell cell = members[member][0]; dependence.isUndirected(dependence.unknownAt(cell)))
+      dropParents(cell, blanket);
+    for (const Instance entry : blanket) {
       if (entry.plate < storedCount)
         draft.stored.push_back(entry);
       else

@@ -30,6 +30,9 @@ public:
 private:
   [[nodiscard]] std::vector<ir::Stage> inOrder(std::vector<ir::Instance> stored) const;
 
+  /// Drops from the blanket of an undirected `cell` the densities of its own parents.
+  void dropParents(ir::Cell cell, std::vector<ir::Instance> &blanket) const;
+
   const Dependence &dependence;
   /// Plates are numbered with the stored ones first, then the densities.
   ir::CellIndex readers;

@@ -60,6 +60,8 @@ public:
   std::variant<ConjugateUpdate, Declined> run() {
     if (unknown.space == Space::Whole)
       return Declined{"it is discrete"};
+    if (dependence.isUndirected(index))
+      return Declined{"it and its parents define each other"};
     Range range = Range::none();
     for (const Cell cell : unknown.members.cells)
       range = range.hull({program.bounds.lower[cell], program.bounds.upper[cell]});

@@ -40,6 +40,9 @@ public:
   /// What brings up to date the values that pass through `cut`, then all the stored ones; nothing
   /// if the model has no cut.
   [[nodiscard]] std::vector<ir::Computation> throughCuts() const;
+  [[nodiscard]] bool isUndirected(int unknown) const {
+    return program.origins[program.unknowns[unknown].origin].undirected;
+  }
   /// Negative for a cell that is no parameter.
   [[nodiscard]] int unknownAt(ir::Cell cell) const { return owners[cell]; }
   /// "y[i] ~ dpois"

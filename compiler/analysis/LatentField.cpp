@@ -132,7 +132,7 @@ LatentField findField(const Dependence &dependence, const UnknownSet &candidates
   LatentField field;
   std::map<int, FieldTerm> terms;
   for (const int unknown : order) {
-    if (!program.isUnbounded(program.unknowns[unknown])) {
+    if (!program.isUnbounded(program.unknowns[unknown]) || dependence.isUndirected(unknown)) {
       field.excluded[unknown] = {"its values are restricted"};
       continue;
     }

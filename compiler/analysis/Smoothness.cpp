@@ -14,6 +14,8 @@ std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
   for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
     if (program.unknowns[unknown].space == Space::Whole)
       rough[unknown] = {"it is discrete"};
+    else if (dependence.isUndirected(unknown))
+      rough[unknown] = {"only its conditional distribution is given"};
 
   const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin) {
     for (const int unknown : unknowns)

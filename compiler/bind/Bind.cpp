@@ -18,8 +18,8 @@ using ir::Role;
 class Binder {
 public:
   Binder(const ast::File &file, std::vector<ir::Relation> block, const Dataset &data,
-         Dialect dialect)
-      : library(file.definitions), relations(std::move(block)),
+         Dialect dialect, bool allowUndirected = false)
+      : undirectedAllowed(allowUndirected), library(file.definitions), relations(std::move(block)),
         context{store, library, dialect,
                 [this](const ast::Expr &name) { return variables.arrayNamed(name); }},
         variables(context, relations, file.declarations, data) {
@@ -82,13 +82,13 @@ private:
     return needs;
   }
 
-  void bindRelation(int relation, CyclicGroup *group) {
+  void bindRelation(int relation, std::vector<ir::Computation> *parents) {
     BoundRelation &own = variables.bound(relation);
     PlateBuilder &builder = own.lowering.builder;
     if (builder.domain.count == 0)
       return;
     if (own.syntax.stochastic) {
-      bindStochastic(variables, relation, group);
+      bindStochastic(variables, relation, parents);
       return;
     }
     if (own.syntax.value.kind == ast::Expr::Kind::Call && own.syntax.value.name == "unset") {
@@ -115,20 +115,20 @@ private:
     std::erase_if(members, [&](int vertex) { return vertex >= std::ssize(relations); });
     std::ranges::stable_partition(members,
                                   [&](int relation) { return !relations[relation].stochastic; });
-    for (bool mutualBounds = false;;) {
-      CyclicGroup cyclic{mutualBounds};
+    while (true) {
+      std::vector<ir::Computation> plates;
       for (const int relation : members)
-        bindRelation(relation, group.cyclic ? &cyclic : nullptr);
+        bindRelation(relation, group.cyclic ? &plates : nullptr);
       if (!group.cyclic)
         return;
-      std::vector<ir::Computation> &plates = cyclic.parents;
+
       plates.insert(plates.end(), program.computations.begin() + std::ptrdiff_t(before[0]),
                     program.computations.end());
       try {
         if (!foldConstants(plates, ir::schedule(plates)))
           return;
       } catch (const ir::Cycle &cycle) {
-        if (std::exchange(mutualBounds, true) || context.dialect != Dialect::Bugs)
+        if (!undirectedAllowed || !markUndirected(plates, cycle))
           failCycle(cycle.links);
       }
       program.computations.resize(before[0]);
@@ -137,6 +137,22 @@ private:
       program.centres.resize(before[3]);
       program.draws.resize(before[4]);
     }
+  }
+
+  /// Marks the `~` relations that are tied up with a cycle, if it links two nodes that define each
+  /// other.
+  bool markUndirected(std::span<const ir::Computation> plates, const ir::Cycle &cycle) {
+    std::vector<ir::Origin> &origins = store.program.origins;
+    const auto isNode = [&](const ir::Cycle::Link &link) {
+      return store.program.roles[link.cell] == Role::Parameter;
+    };
+    if (std::ranges::count_if(cycle.links, isNode) < 2)
+      return false;
+    for (const ir::Component &component : ir::components(ir::Writers(plates).needs(plates)))
+      for (const int plate : component.vertices)
+        origins[plates[plate].origin].undirected |=
+            component.cyclic && relations[plates[plate].origin].stochastic;
+    return true;
   }
 
   [[noreturn]] void failCycle(std::vector<ir::Cycle::Link> links) const {
@@ -198,6 +214,7 @@ private:
     return true;
   }
 
+  bool undirectedAllowed;
   ir::Library library;
   std::vector<ir::Relation> relations;
   Context context;
@@ -235,7 +252,8 @@ struct Reading {
 /// Makes missing each value that a `~` relation observes.
 void forgetObservations(const ast::File &file, const std::vector<ir::Relation> &model,
                         Dialect dialect, Dataset &data) {
-  for (const auto &[name, offsets] : Binder(file, model, data, dialect).stochasticElements())
+  for (const auto &[name, offsets] :
+       Binder(file, model, data, dialect, dialect == Dialect::Bugs).stochasticElements())
     if (const auto given = data.arrays.find(name); given != data.arrays.end())
       for (const std::int32_t offset : offsets)
         given->second.values[offset] = NAN;
@@ -252,7 +270,8 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
     runDataBlock(file, std::move(block), dialect, options.seed, extended.emplace(given));
   if (options.ignoreObservations)
     forgetObservations(file, model, dialect, extended ? *extended : extended.emplace(given));
-  Binder binder(file, std::move(model), extended ? *extended : given, dialect);
+  Binder binder(file, std::move(model), extended ? *extended : given, dialect,
+                options.dialect == Dialect::Bugs);
   return {std::move(binder.store.program), binder.ambiguity()};
 }
 
@@ -260,7 +279,8 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
 
 ir::Program bindModel(const ast::File &file, const Dataset &data, const BindOptions &options) {
   if (const auto dialect = options.dialect ? options.dialect : evidentDialect(file, data))
-    return readAs(*dialect, file, data, options).program;
+    return readAs(*dialect, file, data, {dialect, options.seed, options.ignoreObservations})
+        .program;
 
   const auto readAsBugs = [&]() -> std::optional<Reading> {
     try {

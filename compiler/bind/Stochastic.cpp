@@ -41,7 +41,7 @@ public:
     nodeOffset = builder.remember(resolveOffset(store, builder.domain, target.flat(0.0)));
   }
 
-  void bind(Observed observed, CyclicGroup *group) {
+  void bind(Observed observed, std::vector<ir::Computation> *parents) {
     if (observed == Observed::Partly &&
         (spaceOf(definition) != Space::Real || isObservableFunction(definition)))
       Diagnostic(problem::kPartlyObserved, syntax.target.range, syntax.target.range.text(),
@@ -66,13 +66,13 @@ public:
 
     std::optional<Tensor> draw;
     if (observed != Observed::Wholly) {
-      const bool mutual = group && group->mutualBounds && definition.names[0] == "dunif";
+      const bool mutual = store.program.origins[builder.origin].undirected;
       draw = mutual ? std::nullopt : distribution.draw();
       addUnknown();
       addCentre(mutual ? Tensor()
                        : lowering.lookUp("centre", body).value_or(draw.value_or(Tensor())));
-      if (group && !mutual)
-        addParents(group->parents);
+      if (parents && !mutual)
+        addParents(*parents);
     }
     const bool simulated =
         draw && observed == Observed::None && !truncation.any() && !censoring.any();
@@ -287,7 +287,7 @@ private:
 
 } // namespace
 
-void bindStochastic(Variables &variables, int relation, CyclicGroup *group) {
+void bindStochastic(Variables &variables, int relation, std::vector<ir::Computation> *parents) {
   BoundRelation &own = variables.bound(relation);
   Lowering &lowering = own.lowering;
   PlateBuilder &builder = lowering.builder;
@@ -321,7 +321,7 @@ void bindStochastic(Variables &variables, int relation, CyclicGroup *group) {
   for (const auto &[observed, instances] : sets)
     NodeSet(own, sets.size() == 1 ? builder.domain : builder.domain.restrictedTo(instances),
             arguments, target)
-        .bind(observed, group);
+        .bind(observed, parents);
 }
 
 } // namespace lacewing::bind

@@ -139,24 +139,28 @@ Value *Arithmetic::exponential(Value *x, const ir::Range &range) {
   constexpr double kLogTwoHigh = 0x1.62e42fefa38p-1;
   constexpr double kLogTwoLow = 0x1.ef35793c7673p-45;
   // Adding this rounds to a whole number, and leaves the biased exponent in the low bits.
-  constexpr double kRounder = 0x1.8p52 + 1023;
+  // Where x may be large, half of 2^n is formed, since the last finite results need n = 1024.
+  const bool halved = range.upper > 700;
+  const double rounder = 0x1.8p52 + (halved ? 1022 : 1023);
+  const double least = halved ? -708.4 : -709;
+  const double scale = halved ? 2 : 1;
   const auto constant = [&](double value) { return constantLike(x, value); };
   const auto multiplyAdd = [&](Value *a, Value *b, Value *c) {
     return builder.CreateFAdd(builder.CreateFMul(a, b), c);
   };
-  x = builder.CreateSelect(builder.CreateFCmpOGT(constant(-709), x), constant(-709), x);
+  x = builder.CreateSelect(builder.CreateFCmpOGT(constant(least), x), constant(least), x);
   if (range.upper > 0)
-    x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710), x), constant(710), x);
-  Value *rounded = multiplyAdd(x, constant(std::numbers::log2e), constant(kRounder));
-  Value *n = builder.CreateFSub(rounded, constant(kRounder));
+    x = builder.CreateSelect(builder.CreateFCmpOLT(constant(710.4), x), constant(710.4), x);
+  Value *rounded = multiplyAdd(x, constant(std::numbers::log2e), constant(rounder));
+  Value *n = builder.CreateFSub(rounded, constant(rounder));
   Value *r = multiplyAdd(n, constant(-kLogTwoLow), multiplyAdd(n, constant(-kLogTwoHigh), x));
   // Even and odd powers in two chains, to halve the latency.
   Value *rSquared = builder.CreateFMul(r, r);
   std::array<Value *, 2> chains{};
   for (std::size_t power = kCoefficients.size(); power-- > 0;) {
     Value *&chain = chains.at(power % 2);
-    chain = chain ? multiplyAdd(chain, rSquared, constant(kCoefficients.at(power)))
-                  : constant(kCoefficients.at(power));
+    chain = chain ? multiplyAdd(chain, rSquared, constant(scale * kCoefficients.at(power)))
+                  : constant(scale * kCoefficients.at(power));
   }
   Value *bits = builder.CreateBitCast(rounded, x->getType()->getWithNewType(builder.getInt64Ty()));
   return builder.CreateFMul(multiplyAdd(chains[1], r, chains[0]),

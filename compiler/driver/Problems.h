@@ -5,6 +5,9 @@ namespace lacewing::problem {
 
 inline constexpr Problem kBadMonitor{"bad-monitor", "cannot monitor `{}`: {}"};
 inline constexpr Problem kUnusedData{"unused-data", "the model does not use {}"};
+inline constexpr Problem kUndirected{"undirected",
+                                     "`{}` and its parents define each other; as in WinBUGS, each "
+                                     "distribution is taken as conditional on the others"};
 inline constexpr Problem kIgnoredInit{"ignored-init", "the starting value for `{}` is ignored: {}"};
 inline constexpr Problem kBadInit{"bad-init", "the starting value for `{}` {}"};
 inline constexpr Problem kNoStart{

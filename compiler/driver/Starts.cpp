@@ -25,18 +25,32 @@ Expr inside(const Expr &value, const Expr &lower, const Expr &upper, Space space
                 select(atMost(upper, number), upper - margin, number));
 }
 
-/// Zero where the density is positive; otherwise negative, and nearer zero the nearer its
-/// conditions come to holding.
+/// Zero where the density is positive and its inequalities hold with a little to spare; otherwise
+/// negative, and nearer zero the nearer they come. Squares let a conflict spread along a chain of
+/// order constraints until there is room.
 Density asPenalty(const Density &density) {
+  constexpr double kMargin = 0.01;
   const Expr possible = both(density.domain, density.support);
-  Expr penalty = select(possible, select(less(abs(density.value), INFINITY), 0.0, 1.0), 1.0);
+  Expr penalty =
+      select(possible, select(less(abs(density.value), INFINITY), 0.0, 1.0), 2 * kMargin * kMargin);
   for (const Expr &condition : conjuncts(possible)) {
-    const bool compares =
-        condition.is(Op::Less) || condition.is(Op::LessEqual) || condition.is(Op::Equal);
-    const Expr gap = compares ? min(abs(condition[0] - condition[1]), 1e300) : 1.0;
-    penalty = penalty + select(condition, 0.0, 1.0 + make(Op::Log1p, {gap}));
+    const bool compares = condition.is(Op::Less) || condition.is(Op::LessEqual);
+    const bool whole = compares && condition[0]->range.whole && condition[1]->range.whole;
+    Expr gap = select(condition, 0.0, 1.0);
+    if (compares || condition.is(Op::Equal))
+      gap = compares ? max(0.0, condition[0] - condition[1] + (whole ? 0 : kMargin))
+                     : condition[0] - condition[1];
+    penalty = penalty + min(square(gap), 1e100);
   }
   return {density.origin, density.count, density.node, -penalty};
+}
+
+/// The first instance at which the density is not positive.
+std::optional<std::int64_t> findImpossible(const Density &density, const State &state) {
+  const std::vector<double> values = evaluate(density.guarded(), density.count, state);
+  const auto found =
+      std::ranges::find_if(values, [](double value) { return !std::isfinite(value); });
+  return found == values.end() ? std::nullopt : std::optional(found - values.begin());
 }
 
 } // namespace
@@ -96,13 +110,13 @@ void Starts::meetTotals(State &state) const {
 }
 
 bool Starts::repair(State &state) {
-  constexpr int kMostSweeps = 400;
+  constexpr int kMostSweeps = 1000;
   // Latent states are to blame more often than the parameters that they share.
   constexpr int kSweepsOfLatentStates = 12;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     UnknownSet suspects;
     for (const Density &plate : program.densities)
-      if (std::ranges::min(evaluate(asPenalty(plate).value, plate.count, state)) < 0)
+      if (findImpossible(plate, state))
         suspects.merge(workshop.dependence.unknownsIn(plate.roots()));
     if (suspects.empty())
       break;
@@ -151,10 +165,9 @@ void Starts::fail(const State &state) const {
   const Density *culprit = &program.densities.front();
   std::int64_t instance = 0;
   for (const Density &plate : program.densities) {
-    const std::vector<double> penalty = evaluate(asPenalty(plate).value, plate.count, state);
-    if (const auto broken = std::ranges::min_element(penalty); *broken < 0) {
+    if (const std::optional<std::int64_t> broken = findImpossible(plate, state)) {
       culprit = &plate;
-      instance = broken - penalty.begin();
+      instance = *broken;
     }
   }
   const Origin &origin = program.origins[culprit->origin];

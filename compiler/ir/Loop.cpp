@@ -38,8 +38,28 @@ hostKernel(std::int64_t count, std::function<void(runtime::State &, std::int32_t
 runtime::Routine compileStages(Backend &backend, std::span<const Computation> plates,
                                std::span<const Stage> stages) {
   runtime::Routine routine;
+  // A run of scalar statements that do not read each other shares a kernel.
+  constexpr std::size_t kMostScalars = 16;
+  Loop scalars{1, {}};
+  const auto flush = [&] {
+    if (!scalars.effects.empty())
+      routine.add(backend.compile(scalars));
+    scalars.effects.clear();
+  };
   for (const Stage &stage : stages) {
     const Computation &plate = plates[stage.plate];
+    const bool scalar = !plate.block && plate.count == 1;
+    if (!scalar || scalars.effects.size() == kMostScalars ||
+        std::ranges::any_of(loadsOf({plate.value}), [&](const Expr &access) {
+          return access->candidates ||
+                 std::ranges::count(scalars.effects, load(access[0]), &Effect::place) > 0;
+        }))
+      flush();
+    if (scalar) {
+      scalars.effects.push_back(store(plate.target, plate.value));
+
+      continue;
+    }
     if (!plate.block) {
       routine.add(backend.compile(
                       {plate.count, {store(plate.target, plate.value)}, !stage.instances.empty()}),
@@ -56,6 +76,7 @@ runtime::Routine compileStages(Backend &backend, std::span<const Computation> pl
                    }),
         {stage.instances, {}});
   }
+  flush();
   return routine;
 }
 

@@ -51,6 +51,9 @@ struct Origin {
   std::string distribution;
   /// The compiler made it up.
   bool hidden = false;
+  /// Its nodes and their parents define each other. As in WinBUGS, the distribution of such a node
+  /// is then no evidence about a parent that is also its child.
+  bool undirected = false;
 };
 
 /// A plate that sets the cell `target` to `value` at each instance, or else calls an intrinsic.

@@ -219,6 +219,8 @@ private:
 
   void checkFit(int unknown, SamplerKind kind) const {
     const Space space = program.unknowns[unknown].space;
+    if (dependence.isUndirected(unknown) && kind == SamplerKind::JointMetropolis)
+      failUnfit(unknown, kind, rough.at(unknown).reason);
     if (totals.unknowns.contains(unknown))
       failUnfit(unknown, kind, "it is part of a fixed total");
     if (kind == SamplerKind::Conjugate && !conjugateOf(unknown))
