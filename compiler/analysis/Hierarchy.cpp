@@ -3,6 +3,7 @@
 #include "compiler/analysis/Terms.h"
 
 #include <algorithm>
+#include <map>
 
 namespace lacewing {
 namespace {
@@ -33,6 +34,45 @@ std::optional<NormalEffects::Prior> asNormalPrior(const Dependence &dependence,
   return prior;
 }
 
+std::optional<NormalEffects::Prior> asCentredPrior(const Dependence &dependence,
+                                                   const Density &density, int unknown) {
+  const Program &program = dependence.program;
+  const CellLists &members = program.unknowns[unknown].members;
+  const Terms terms = TermCollector([](const Expr &e) { return !e.isData(); },
+                                    TermCollector::Products::Keep)(density.value);
+  if (terms.size() != 1 || !terms[0].statistic.is(Op::Mul) || terms[0].coefficient->range.upper > 0)
+    return std::nullopt;
+  const Expr scale = terms[0].statistic[terms[0].statistic[0].is(Op::Square) ? 1 : 0];
+  if (dependence.involves({scale}, {unknown}) || scale->range.lower <= 0)
+    return std::nullopt;
+  const Expr node = program.nodeCell(density);
+  std::map<Cell, std::pair<std::int32_t, double>>
+      byNode; // an instance, and the trace of the precision
+  for (std::int32_t k = 0; k < density.count; ++k)
+    byNode.try_emplace(node.wholeAt(k), k, 0).first->second.second -=
+        4 * terms[0].coefficient.at(k);
+  std::vector<std::int32_t> instances;
+  std::vector<double> diagonal;
+  std::vector<double> freedom;
+  for (std::size_t member = 0; member < members.size(); ++member) {
+    const std::span<const Cell> cells = members[member];
+    if (!byNode.contains(cells[0]))
+      return std::nullopt;
+    const auto size = static_cast<double>(cells.size());
+    const auto free =
+        std::ranges::count_if(cells, [&](Cell cell) { return program.bounds.upper[cell] > 0; });
+    instances.insert(instances.end(), cells.size(), byNode[cells[0]].first);
+    diagonal.insert(diagonal.end(), cells.size(), byNode[cells[0]].second / size);
+    freedom.insert(freedom.end(), cells.size(), static_cast<double>(free - 1) / size);
+  }
+  return NormalEffects::Prior{density.origin,
+                              std::ssize(instances),
+                              load(column(members.cells), kFinite),
+                              column(diagonal) * gathering(instances)(scale),
+                              0.0,
+                              column(freedom)};
+}
+
 } // namespace
 
 std::optional<NormalEffects> findNormalEffects(const Dependence &dependence, int unknown) {
@@ -42,11 +82,13 @@ std::optional<NormalEffects> findNormalEffects(const Dependence &dependence, int
   for (const int index : dependence.densitiesOf({unknown})) {
     const Density &density = program.densities[index];
     if (isPriorOf(dependence, density, unknown)) {
-      const std::optional<NormalEffects::Prior> prior = asNormalPrior(dependence, density, unknown);
-      if (!prior || groupBy({density.node}, density.count, density.count - 1))
+      const bool centred = program.unknowns[unknown].space == Space::Centred;
+      const std::optional<NormalEffects::Prior> prior =
+          (centred ? asCentredPrior : asNormalPrior)(dependence, density, unknown);
+      if (!prior || (!centred && groupBy({density.node}, density.count, density.count - 1)))
         return std::nullopt;
       effects.priors.push_back(*prior);
-      covered += density.count;
+      covered += prior->count;
       continue;
     }
     for (const Expr &access : loadsOf({density.value})) {
@@ -60,19 +102,25 @@ std::optional<NormalEffects> findNormalEffects(const Dependence &dependence, int
       std::ranges::any_of(effects.priors, [](const NormalEffects::Prior &prior) {
         return !prior.precision.isData() || !prior.linear.isData();
       });
-  if (!hierarchical || covered != std::ssize(program.unknowns[unknown].members))
+  if (!hierarchical || covered != std::ssize(program.unknowns[unknown].members.cells))
     return std::nullopt;
   return effects;
+}
+
+UnknownSet findParents(const Dependence &dependence, int unknown) {
+  UnknownSet parents;
+  for (const int index : dependence.densitiesOf({unknown}))
+    if (const Density &density = dependence.program.densities[index];
+        isPriorOf(dependence, density, unknown))
+      parents.merge(dependence.unknownsIn(density.roots()));
+  parents.erase(unknown);
+  return parents;
 }
 
 UnknownSet findTopLevel(const Dependence &dependence) {
   UnknownSet top;
   for (int unknown = 0; unknown < std::ssize(dependence.program.unknowns); ++unknown)
-    if (std::ranges::none_of(dependence.densitiesOf({unknown}), [&](int index) {
-          const Density &density = dependence.program.densities[index];
-          return isPriorOf(dependence, density, unknown) &&
-                 dependence.unknownsIn(density.roots()).size() > 1;
-        }))
+    if (findParents(dependence, unknown).empty())
       top.insert(unknown);
   return top;
 }

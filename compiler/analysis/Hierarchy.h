@@ -13,6 +13,8 @@ struct NormalEffects {
     ir::Expr effect;
     ir::Expr precision;
     ir::Expr linear;
+    /// The share of each effect in the dimension: below 1 where the effects must add up to zero.
+    ir::Expr freedom = 1.0;
   };
   /// An access to the effects by another density.
   struct Use {
@@ -25,11 +27,14 @@ struct NormalEffects {
 };
 
 /// Nothing unless each member of `unknown` has a normal prior of its own that reads no other
-/// member, and all its children read it directly.
+/// member, and all its children read it directly. A centred vector whose prior is a precision times
+/// a sum of squares counts too, with the same typical precision for each of its elements.
 [[nodiscard]] std::optional<NormalEffects> findNormalEffects(const Dependence &dependence,
                                                              int unknown);
 
-/// The unknowns whose prior depends on no other unknown.
+/// The other unknowns on which the prior of `unknown` depends.
+[[nodiscard]] UnknownSet findParents(const Dependence &dependence, int unknown);
+/// The unknowns that have none.
 [[nodiscard]] UnknownSet findTopLevel(const Dependence &dependence);
 
 } // namespace lacewing

@@ -81,7 +81,7 @@ void refuseIfUnsupported(const ast::Expr &call) {
                                            "piecewise",
                                            "prior.p.value",
                                            "replicate.prior",
-                                           "seq",
+
                                            "solve",
                                            "spatial.matern",
                                            "stick_breaking",

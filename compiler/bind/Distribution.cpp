@@ -41,7 +41,7 @@ Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller
     candidates = all.empty() ? candidates : all;
   }
   for (const ast::Definition *definition : candidates) {
-    Scope scope = lowering.enter(*definition, call, call.operands, caller);
+    Scope scope = lowering.enter(*definition, call, caller);
     if (!std::ranges::all_of(ir::clauseArguments(*definition, "when"),
                              [&](const ast::Expr *condition) {
                                return resolveWhole(lowering.context.store, lowering.builder.domain,
@@ -187,16 +187,21 @@ std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::E
   for (const auto &[prefix, quantity] : prefixes) {
     if (!call.name.starts_with(prefix) || call.operands.empty())
       continue;
-    const std::span<const ast::Expr> arguments = std::span(call.operands).subspan(1);
-    const ast::Definition *definition = lowering.context.library.find(
-        ir::Library::Kind::Distribution, "d" + call.name.substr(prefix.size()), arguments.size());
-    if (!definition)
+    ast::Expr law = call;
+    law.operands.erase(law.operands.begin());
+    const auto isDistribution = [&](std::string name) {
+      law.name = std::move(name);
+      return lowering.context.library.find(ir::Library::Kind::Distribution, law.name,
+                                           law.operands.size()) != nullptr;
+    };
+    const std::string stem = call.name.substr(prefix.size());
+    if (!isDistribution("d" + stem) && (prefix.size() == 1 || !isDistribution(stem)))
       continue;
     if (lowering.context.dialect == Dialect::Nimble && !scope.definition && prefix.size() == 1)
       Diagnostic(problem::kUnsupported, call.range,
                  fmt::format("`{}` with the parameters of R, as NIMBLE has it,", call.name))
           .raise();
-    const Distribution distribution(lowering, lowering.enter(*definition, call, arguments, scope));
+    const Distribution distribution(lowering, enterDistribution(lowering, law, scope));
     const auto x = [&] { return lowering.lowerScalar(call.operands[0], scope); };
     const auto logDensity = [&] {
       return distribution.logDensity(lowering.lower(call.operands[0], scope));

@@ -196,11 +196,10 @@ Tensor Lowering::apply(ir::Op op, std::vector<Tensor> operands, const SourceRang
                      [op](std::vector<Expr> elements) { return make(op, std::move(elements)); });
 }
 
-Scope Lowering::enter(const ast::Definition &definition, const ast::Expr &call,
-                      std::span<const ast::Expr> arguments, Scope &caller) {
+Scope Lowering::enter(const ast::Definition &definition, const ast::Expr &call, Scope &caller) {
+  const std::vector<ast::Expr> &arguments = call.operands;
   Scope scope{.definition = &definition, .call = caller.place(call), .depth = caller.depth + 1};
-  checkArity(call, definition.parameters.size() + call.operands.size() - arguments.size(),
-             scope.call);
+  checkArity(call, definition.parameters.size(), scope.call);
   std::vector<const ast::Expr *> given(arguments.size());
   for (const ast::Expr &argument : arguments) {
     if (argument.label.empty())
@@ -230,7 +229,7 @@ Tensor Lowering::lowerCall(const ast::Expr &call, Scope &scope) {
   const ir::Library &library = context.library;
   if (const ast::Definition *function =
           library.find(ir::Library::Kind::Function, call.name, call.operands.size())) {
-    Scope inner = enter(*function, call, call.operands, scope);
+    Scope inner = enter(*function, call, scope);
     if (std::optional<Tensor> value = lookUp("value", inner))
       return *value;
     Diagnostic(problem::kBadDefinition, function->range, call.name, "assigns nothing to `value`")

@@ -61,7 +61,7 @@ struct Lowering {
 
   /// The scope of `definition`, given the lowered arguments of `call`.
   [[nodiscard]] Scope enter(const ast::Definition &definition, const ast::Expr &call,
-                            std::span<const ast::Expr> arguments, Scope &caller);
+                            Scope &caller);
   /// The value that the scope's definition assigns to `name`, if it has one.
   [[nodiscard]] std::optional<Tensor> lookUp(const std::string &name, Scope &scope);
 

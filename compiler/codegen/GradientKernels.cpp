@@ -94,16 +94,22 @@ private:
     runtime::Rescaling &rescaling = model.rescaling;
     std::int64_t total = 0;
     for (const NormalEffects &group : groups)
-      total += std::ssize(program.unknowns[group.unknown].members);
+      total += std::ssize(program.unknowns[group.unknown].members.cells);
     rescaling.information = workshop.scratch(total);
     rescaling.linear = workshop.scratch(total);
     rescaling.shifts = workshop.shifts();
     std::vector<Loop> standardise;
     std::vector<Loop> measure;
     for (const NormalEffects &group : groups) {
-      const std::int64_t size = std::ssize(program.unknowns[group.unknown].members);
-      Cell next = standardised[group.unknown] = workshop.shadowed(size);
-      for (const auto &[origin, count, effect, precision, linear] : group.priors) {
+      const Unknown &unknown = program.unknowns[group.unknown];
+      for (std::size_t member = 0;
+           unknown.space == Space::Centred && member < unknown.members.size(); ++member)
+        rescaling.pooled.push_back(
+            {static_cast<Cell>(rescaling.effects.size()) + unknown.members.starts[member],
+             static_cast<std::int32_t>(unknown.members[member].size())});
+      Cell next = standardised[group.unknown] =
+          workshop.shadowed(std::ssize(unknown.members.cells));
+      for (const auto &[origin, count, effect, precision, linear, freedom] : group.priors) {
         const Expr place = sequence(count, static_cast<double>(rescaling.effects.size()));
         const Expr u = sequence(count, std::exchange(next, next + static_cast<Cell>(count)));
         const Expr combined =
@@ -111,7 +117,7 @@ private:
         const Expr sd = 1.0 / sqrt(combined);
         const Expr mean = (linear + load(place + rescaling.linear, kFinite)) * square(sd);
         computed.push_back({origin, count, effect[0], mean + sd * load(u, kFinite)});
-        densities.push_back({origin, count, 0.0, -0.5 * log(combined)});
+        densities.push_back({origin, count, 0.0, -0.5 * freedom * log(combined)});
         standardise.push_back({count, {store(u, (effect - mean) / sd)}});
         for (std::int64_t k = 0; k < count; ++k)
           rescaling.effects.push_back(effect[0].wholeAt(k));
@@ -132,7 +138,7 @@ private:
   [[nodiscard]] std::optional<runtime::CellRun> freeRun(int index) const {
     const std::vector<Cell> &cells = program.unknowns[index].members.cells;
     const auto size = static_cast<std::int32_t>(cells.size());
-    if (standardised.contains(index))
+    if (standardised.contains(index) && program.unknowns[index].space == Space::Real)
       return runtime::CellRun{standardised.at(index), size};
     if (program.isUnbounded(program.unknowns[index]) && isContiguous(load(column(cells))))
       return runtime::CellRun{cells[0], size};
@@ -212,7 +218,9 @@ private:
       else if (run)
         model.copied.addFree(run->first, run->count);
       else
-        model.copied.addAll(unknown.space, unknown.members, program.bounds);
+        model.copied.addAll(unknown.space, unknown.members, program.bounds,
+                            standardised.contains(index) ? std::optional(standardised.at(index))
+                                                         : std::nullopt);
       if (model.copied.size() <= kMostDense)
         model.denseCount = model.copied.size();
     }

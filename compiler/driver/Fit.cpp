@@ -20,9 +20,19 @@ constexpr double kDefaultEss = 1000;
 /// Enough for the diagnostics themselves to be believed.
 constexpr double kEssOfFixedRun = 400;
 constexpr std::int64_t kDefaultWarmup = 300;
-/// The cap on each chain, for each effective draw asked for.
-constexpr double kMostIterationsWithNuts = 40;
-constexpr double kMostIterations = 1000;
+
+/// The cap on a chain's iterations, for each effective draw asked for. It counts work, not time, so
+/// that a seed fixes the result.
+double iterationsAllowed(const ir::Program &program, const Plan &plan) {
+  constexpr double kFewest = 40;
+  constexpr double kMost = 1000;
+  constexpr double kMostTerms = 2e6;
+  double terms = 20;
+  for (const ir::Density &density : program.densities)
+    terms += static_cast<double>(density.count);
+  const double passes = plan.uses(SamplerKind::Nuts) ? 60 : 4;
+  return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
+}
 
 class Fitter {
 public:
@@ -131,8 +141,7 @@ private:
     runtime::StoppingRule rule{options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
                                analysed.monitored.size(), options.warmup.value_or(kDefaultWarmup),
                                options.draws};
-    const double allowance =
-        plan.uses(SamplerKind::Nuts) ? kMostIterationsWithNuts : kMostIterations;
+    const double allowance = iterationsAllowed(program, plan);
     rule.mostIterations =
         rule.warmup +
         static_cast<std::int64_t>(allowance * std::max(rule.ess, kDefaultEss)) * options.thin;

@@ -19,6 +19,8 @@ constexpr double kMostEnumeratedOnRequest = 1e5;
 constexpr std::size_t kMostSliced = 16;
 /// So few values are not worth the gradients, when Gibbs steps serve the rest.
 constexpr std::size_t kFewValues = 2;
+/// But in a model this small, correlations cost more than gradients do.
+constexpr std::size_t kSmallModel = 8;
 
 class Planner {
 public:
@@ -132,20 +134,31 @@ private:
     UnknownSet smooth;
     UnknownSet withoutGibbs;
     std::size_t values = 0;
+    std::size_t smoothValues = 0;
     for (const int unknown : open) {
       if (rough.contains(unknown) || options.avoidNuts)
         continue;
       smooth.insert(unknown);
+      smoothValues += sizeOf(unknown);
       if (!conjugateOf(unknown) && !block.contains(unknown)) {
         withoutGibbs.insert(unknown);
         values += sizeOf(unknown);
       }
     }
     // NUTS does best with everything in one trajectory. Where other steps must alternate with it
-    // anyway, exact draws are cheaper for what has them.
+    // anyway, exact draws are cheaper for what has them, except that effects and their variances
+    // stay together.
     UnknownSet nuts;
-    if (values > kFewValues)
-      nuts = smooth.size() == open.size() ? smooth : withoutGibbs;
+    if (smooth.size() == open.size() &&
+        (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
+      nuts = smooth;
+    } else if (values > kFewValues) {
+      nuts = withoutGibbs;
+      for (const int unknown : withoutGibbs)
+        for (const int parent : findParents(dependence, unknown))
+          if (smooth.contains(parent))
+            nuts.insert(parent);
+    }
     const UnknownSet joint = behindSolvers();
     for (const int unknown : open) {
       SamplerKind kind =

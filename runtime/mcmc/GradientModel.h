@@ -19,6 +19,9 @@ struct CellRun {
 /// whatever the two are; they are tuned in warm-up.
 struct Rescaling {
   std::vector<Cell> effects;
+  /// Runs of `effects` that add up to zero. They share one information and have no linear term,
+  /// which keeps the sum.
+  std::vector<CellRun> pooled;
   /// Of the first effect; those of the others follow.
   Cell information = 0;
   Cell linear = 0;

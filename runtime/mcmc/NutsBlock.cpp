@@ -2,6 +2,8 @@
 
 #include "runtime/mcmc/Nuts.h"
 
+#include <numeric>
+
 namespace lacewing::runtime {
 namespace {
 
@@ -70,6 +72,12 @@ private:
         continue;
       state[rescaling.information + k] += weight * (information - state[rescaling.information + k]);
       state[rescaling.linear + k] += weight * (linear - state[rescaling.linear + k]);
+    }
+    for (const auto [first, count] : rescaling.pooled) {
+      double *information = &state[rescaling.information + first];
+      std::fill_n(information, count,
+                  std::accumulate(information, information + count, 0.0) / count);
+      std::fill_n(&state[rescaling.linear + first], count, 0);
     }
   }
 

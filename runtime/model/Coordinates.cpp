@@ -126,12 +126,14 @@ void Coordinates::addFree(Cell first, std::int32_t count) {
   dimension += count;
 }
 
-void Coordinates::add(Space space, Cells member, const CellBounds &bounds) {
+void Coordinates::add(Space space, Cells member, const CellBounds &bounds,
+                      std::optional<Cell> standIn) {
   const auto list = static_cast<Cell>(blocks.size());
   if (space == Space::Simplex || space == Space::Centred) {
     std::vector<Cell> shares; // without those that the prior holds at zero
-    std::ranges::copy_if(member, std::back_inserter(shares),
-                         [&](Cell cell) { return bounds.upper[cell] > 0; });
+    for (std::int32_t k = 0; k < std::ssize(member); ++k)
+      if (bounds.upper[member[k]] > 0)
+        shares.push_back(standIn ? *standIn + k : member[k]);
     if (shares.empty())
       return;
     blocks.add(shares);

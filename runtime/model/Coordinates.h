@@ -2,6 +2,8 @@
 #include "runtime/model/Interval.h"
 #include "runtime/model/State.h"
 
+#include <optional>
+
 namespace lacewing::runtime {
 
 /// Unconstrained coordinates for a set of continuous cells.
@@ -11,11 +13,15 @@ namespace lacewing::runtime {
 /// vector is the reflection of its coordinates and a zero that takes the last axis to the diagonal.
 class Coordinates {
 public:
-  /// Adds one member of a variable.
-  void add(Space space, std::span<const Cell> member, const CellBounds &bounds);
-  void addAll(Space space, const CellLists &members, const CellBounds &bounds) {
+  /// Adds one member of a variable. Where `standIn` is given, consecutive cells from there take the
+  /// values in place of a vector's own.
+  void add(Space space, std::span<const Cell> member, const CellBounds &bounds,
+           std::optional<Cell> standIn = {});
+  void addAll(Space space, const CellLists &members, const CellBounds &bounds,
+              std::optional<Cell> standIn = {}) {
     for (std::size_t member = 0; member < members.size(); ++member)
-      add(space, members[member], bounds);
+      add(space, members[member], bounds,
+          standIn ? std::optional(*standIn + members.starts[member]) : std::nullopt);
   }
   /// Adds cells without bounds.
   void addFree(Cell first, std::int32_t count);
