@@ -124,8 +124,14 @@ Tensor outer(const Call &call) {
 /// A vector is a row on the left and a column on the right.
 Tensor matrixProduct(const Call &call) {
   const bool row = call.operands[0].rank() < 2;
-  const Tensor a = row ? call.operands[0].padded(1) : call.operand(0, 2);
-  const Tensor b = call.operands[1].rank() < 2 ? call.operands[1].padded(2) : call.operand(1, 2);
+  const bool column = call.operands[1].rank() < 2;
+  // An element is used once for each row or column of the other side.
+  const auto factor = [&](std::size_t k, bool isVector, bool usedOnce) {
+    const Tensor operand = isVector ? call.operands[k] : call.operand(k, 2);
+    return usedOnce ? operand : computeOnce(call.builder(), operand);
+  };
+  const Tensor a = factor(0, row, column).padded(row ? 1 : 2);
+  const Tensor b = factor(1, column, row).padded(2);
   call.builder().checkShapes({a.extents.back()}, {b.extents[0]}, call.range());
   const Tensor products({b.extents[0], row ? 1.0 : a.extents[0], b.extents[1]}, [=](Position k) {
     return a.at(row ? std::vector{k[0]} : std::vector{k[1], k[0]}) * b.at(std::vector{k[0], k[2]});

@@ -80,21 +80,25 @@ struct Elements {
   [[nodiscard]] std::int64_t count() const { return starts.back(); }
 };
 
+/// A new array with the value of `element` at each instance of `domain`.
+int fillTemporary(const PlateBuilder &builder, const Domain &domain, const Expr &element,
+                  bool stored) {
+  const int array = builder.store.addArray("", {domain.count}, Role::Computed);
+  std::vector<ir::Computation> &plates = builder.store.program.computations;
+  const std::size_t before = plates.size();
+  builder.compute(domain, array, ir::sequence(domain.count, 0), element, plates);
+  for (ir::Computation &plate : std::span(plates).subspan(before))
+    plate.stored = stored;
+  return array;
+}
+
 Elements materialise(const PlateBuilder &builder, const Tensor &tensor, bool stored) {
-  Store &store = builder.store;
   Spread all = builder.spread(tensor.extents);
   const Expr element = tensor.at(all.position);
-  Expr source = resolveWhole(store, all.domain, element);
-  if (!source.isData() && (!source.is(Op::Load) || source->candidates)) {
-    const int array = store.addArray("", {all.domain.count}, Role::Computed);
-    const Expr offset = ir::sequence(all.domain.count, 0);
-    std::vector<ir::Computation> &plates = store.program.computations;
-    const std::size_t before = plates.size();
-    builder.compute(all.domain, array, offset, element, plates);
-    for (ir::Computation &plate : std::span(plates).subspan(before))
-      plate.stored = stored;
-    source = load(offset + store.base(array));
-  }
+  Expr source = resolveWhole(builder.store, all.domain, element);
+  if (!source.isData() && (!source.is(Op::Load) || source->candidates))
+    source = load(ir::sequence(
+        all.domain.count, builder.store.base(fillTemporary(builder, all.domain, element, stored))));
   return {std::move(all.starts), source};
 }
 
@@ -257,6 +261,20 @@ Tensor reduce(PlateBuilder &builder, Op op, const Tensor &operand, std::size_t a
     buildTrees(distinct, op, listCells(store, terms), store.base(array), deep);
   }
   return projection.result(builder, array, kept.extents, results.starts);
+}
+
+Tensor computeOnce(PlateBuilder &builder, const Tensor &tensor) {
+  const std::vector<Expr> nodes = ir::nodesOf({tensor.flat(0.0)});
+  const auto reads =
+      std::ranges::count_if(nodes, [](const Expr &node) { return node.is(Op::Read); });
+  const bool costly =
+      std::ranges::any_of(nodes, [](const Expr &node) { return ir::isCostly(node->op); });
+  if (tensor.rank() == 0 || (!costly && std::size_t(reads) <= kFanIn))
+    return tensor;
+  const Projection projection(builder, {tensor}, false);
+  const Spread all = projection.distinct.spread(tensor.extents);
+  const int array = fillTemporary(builder, all.domain, tensor.at(all.position), true);
+  return projection.result(builder, array, tensor.extents, all.starts);
 }
 
 Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,

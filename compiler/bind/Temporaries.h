@@ -16,6 +16,9 @@ namespace lacewing::bind {
   return reduce(builder, op, operand, operand.rank()).scalar();
 }
 
+/// `tensor`, from memory if its elements are too costly to compute at each use.
+[[nodiscard]] Tensor computeOnce(PlateBuilder &builder, const Tensor &tensor);
+
 /// The operands must have the ranks that the intrinsic asks for. `range` is that of the call.
 [[nodiscard]] Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
                                    const std::vector<Tensor> &operands, const SourceRange &range);

@@ -58,8 +58,7 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
   std::optional<Cell> logDensity;
   for (const Step &step : plan.steps) {
     const auto conditionals = [&] {
-      return buildConditionals(workshop, step.unknowns,
-                               program.unknowns[*step.unknowns.begin()].members);
+      return buildConditionals(workshop, step.unknowns, step.members);
     };
     switch (step.kind) {
     case SamplerKind::Conjugate:
@@ -77,14 +76,15 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
       model.samplers.push_back(sliceSampler(conditionals()));
       break;
     case SamplerKind::Metropolis:
-      model.samplers.push_back(metropolisSampler(conditionals()));
+      model.samplers.push_back(program.unknowns[*step.unknowns.begin()].space == Space::Whole
+                                   ? exchangeSampler(conditionals())
+                                   : metropolisSampler(conditionals()));
       break;
     case SamplerKind::JointMetropolis:
       model.samplers.push_back(blockMetropolisSampler(buildBlock(workshop, step.unknowns)));
       break;
     case SamplerKind::Exchange:
-      model.samplers.push_back(
-          exchangeSampler(buildConditionals(workshop, step.unknowns, step.exchanged)));
+      model.samplers.push_back(exchangeSampler(conditionals()));
       break;
     case SamplerKind::Nuts: {
       runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);

@@ -162,7 +162,7 @@ std::vector<Pass> cutIntoPasses(const Pass &whole) {
   for (const Expr &node : nodes) {
     if (isLogical(node->op))
       continue;
-    if (node->op >= Op::Exp || node.is(Op::Pow)) {
+    if (isCostly(node->op)) {
       Expr argument = node->operands.back();
       while (argument.is(Op::Neg) || argument.is(Op::Abs))
         argument = Expr(argument[0]);

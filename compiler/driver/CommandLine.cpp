@@ -85,7 +85,7 @@ void addPlanOptions(CLI::App &command, FitOptions &fit) {
       ->type_name("LIST");
   addChoice<Method>(command, "--method", fit.plan.method,
                     {{"auto", Method::Auto}, {"mcmc", Method::Mcmc}, {"inla", Method::Inla}},
-                    "auto uses INLA where it passes its error check; mcmc is always exact");
+                    "auto uses INLA where it passes its error check; mcmc makes no approximation");
   command
       .add_option_function<std::vector<std::string>>(
           "--sampler",

@@ -26,7 +26,7 @@ constexpr std::int64_t kDefaultWarmup = 300;
 double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   constexpr double kFewest = 40;
   constexpr double kMost = 1000;
-  constexpr double kMostTerms = 2e6;
+  constexpr double kMostTerms = 1e7;
   double terms = 20;
   for (const ir::Density &density : program.densities)
     terms += static_cast<double>(density.count);

@@ -35,6 +35,22 @@ void warnOfUnusedData(const ast::File &file, const Dataset &data, Warnings &warn
                           fmt::format("the data `{}`", fmt::join(unused, "`, `")));
 }
 
+/// JAGS stops if a stochastic index leaves its array. Here it gives zero density, which truncates a
+/// prior.
+void warnOfWideIndices(const ir::Program &program, Warnings &warnings) {
+  std::set<int> warned;
+  const auto check = [&](const auto &plate) {
+    for (const ir::Expr &node : nodesOf(plate.roots(), ir::Op::Subscript))
+      if (const ir::Range &index = node[0]->range;
+          index.finite && (index.lower < 1 || index.upper > node[1]->constant) &&
+          warned.insert(plate.origin).second)
+        warnings.emplace_back(problem::kWideIndex, program.origins[plate.origin].range, index.lower,
+                              index.upper, node[1]->constant);
+  };
+  std::ranges::for_each(program.densities, check);
+  std::ranges::for_each(program.computations, check);
+}
+
 ast::File parseModelFile(const ModelRequest &request, const Dataset &data) {
   const Source source = readSource(request.model);
   try {
@@ -80,6 +96,7 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
   // After those two, so that a bound is seen through a node that only renames a parameter, and a
   // node that informs nothing puts no bound on its parents.
   absorbBounds(program);
+  warnOfWideIndices(program, warnings);
   attachSolverBodies(program);
   // Last: it needs whole terms, and logarithms that ranges have split.
   reduceToSufficientStatistics(program);

@@ -8,6 +8,9 @@ inline constexpr Problem kUnusedData{"unused-data", "the model does not use {}"}
 inline constexpr Problem kUndirected{"undirected",
                                      "`{}` and its parents define each other; as in WinBUGS, each "
                                      "distribution is taken as conditional on the others"};
+inline constexpr Problem kWideIndex{
+    "wide-index",
+    "an unknown index here may run from {} to {}; outside 1 to {} it is taken to be impossible"};
 inline constexpr Problem kIgnoredInit{"ignored-init", "the starting value for `{}` is ignored: {}"};
 inline constexpr Problem kBadInit{"bad-init", "the starting value for `{}` {}"};
 inline constexpr Problem kNoStart{

@@ -99,6 +99,8 @@ struct OpInfo {
 [[nodiscard]] const OpInfo &info(Op op);
 [[nodiscard]] std::optional<Op> findOp(std::string_view name);
 [[nodiscard]] constexpr bool isArithmetic(Op op) { return op >= Op::Add; }
+/// It takes a library call or a polynomial.
+[[nodiscard]] constexpr bool isCostly(Op op) { return op >= Op::Exp || op == Op::Pow; }
 [[nodiscard]] constexpr bool isLogical(Op op) { return op >= Op::Less && op <= Op::Not; }
 
 } // namespace lacewing::ir

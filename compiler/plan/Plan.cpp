@@ -39,6 +39,8 @@ public:
     if (!rough.empty())
       return Declined{fmt::format("the density is not smooth in {}: {}",
                                   nameOf(rough.begin()->first), rough.begin()->second.reason)};
+    if (isPeriodic())
+      return Declined{"an unknown goes through a periodic function, which may give many modes"};
     LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
     std::size_t count = 0;
     int largest = -1;
@@ -81,7 +83,7 @@ public:
         steps.push_back(makeStep(kind, unknowns));
       else
         for (const int unknown : unknowns)
-          steps.push_back(makeStep(kind, {unknown}));
+          addSingleSiteStep(kind, unknown, unknowns, steps);
     }
     if (!totals.unknowns.empty())
       steps.push_back(exchangeStep());
@@ -100,6 +102,26 @@ private:
   }
   [[nodiscard]] const std::string &arrayName(int unknown) const {
     return program.arrays[program.origins[program.unknowns[unknown].origin].array].name;
+  }
+
+  [[nodiscard]] bool isPeriodic() const {
+    const auto oscillates = [](const auto &plate) {
+      return std::ranges::any_of(nodesOf(plate.roots()), [](const Expr &node) {
+        return node.is(Op::Sin) || node.is(Op::Cos) || node.is(Op::Tan);
+      });
+    };
+    return std::ranges::any_of(program.densities, oscillates) ||
+           std::ranges::any_of(dependence.stored, oscillates);
+  }
+
+  /// Discrete unknowns that depend on each other and have few values between them. One at a time,
+  /// they might never get from one possible combination to another.
+  [[nodiscard]] UnknownSet enumeratedWith(int unknown, const UnknownSet &enumerated) const {
+    const UnknownSet group = connectedTo({unknown}, enumerated);
+    double combinations = 1;
+    for (const int member : group)
+      combinations *= std::pow(valueCount(member), static_cast<double>(sizeOf(member)));
+    return combinations <= kMostEnumerated ? group : UnknownSet{};
   }
 
   [[nodiscard]] double valueCount(int unknown) const {
@@ -129,6 +151,18 @@ private:
     return found;
   }
 
+  /// `start`, and those of `candidates` that share a density with it, directly or through others.
+  [[nodiscard]] UnknownSet connectedTo(UnknownSet start, const UnknownSet &candidates) const {
+    for (std::size_t before = 0; before != start.size();) {
+      before = start.size();
+      for (const int density : dependence.densitiesOf(start))
+        for (const int unknown : dependence.unknownsIn(program.densities[density].roots()))
+          if (candidates.contains(unknown))
+            start.insert(unknown);
+    }
+    return start;
+  }
+
   void choose(const UnknownSet &open, std::map<SamplerKind, UnknownSet> &chosen) const {
     UnknownSet block = gaussianBlockIn(open);
     UnknownSet smooth;
@@ -151,7 +185,7 @@ private:
     UnknownSet nuts;
     if (smooth.size() == open.size() &&
         (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
-      nuts = smooth;
+      nuts = connectedTo(withoutGibbs, smooth);
     } else if (values > kFewValues) {
       nuts = withoutGibbs;
       for (const int unknown : withoutGibbs)
@@ -175,10 +209,25 @@ private:
     const Space space = program.unknowns[unknown].space;
     if (conjugateOf(unknown))
       return SamplerKind::Conjugate;
-    if (space == Space::Whole)
-      return valueCount(unknown) <= kMostEnumerated ? SamplerKind::Enumeration : SamplerKind::Slice;
-    return space == Space::Real && sizeOf(unknown) <= kMostSliced ? SamplerKind::Slice
-                                                                  : SamplerKind::Metropolis;
+    if (space == Space::Whole && valueCount(unknown) <= kMostEnumerated)
+      return SamplerKind::Enumeration;
+    return space <= Space::Whole && sizeOf(unknown) <= kMostSliced ? SamplerKind::Slice
+                                                                   : SamplerKind::Metropolis;
+  }
+
+  void addSingleSiteStep(SamplerKind kind, int unknown, const UnknownSet &alike,
+                         std::vector<Step> &steps) const {
+    const UnknownSet group =
+        kind == SamplerKind::Enumeration ? enumeratedWith(unknown, alike) : UnknownSet{};
+    if (group.empty() ||
+        std::ranges::any_of(group, [&](int member) { return dependence.isUndirected(member); })) {
+      steps.emplace_back(makeStep(kind, {unknown})).members = program.unknowns[unknown].members;
+    } else if (unknown == *group.begin()) {
+      std::vector<Cell> cells;
+      for (const int member : group)
+        std::ranges::copy(program.unknowns[member].members.cells, std::back_inserter(cells));
+      steps.emplace_back(makeStep(kind, group)).members.add(cells);
+    }
   }
 
   [[nodiscard]] Step makeStep(SamplerKind kind, const UnknownSet &unknowns) const {
@@ -212,12 +261,12 @@ private:
     Step step{SamplerKind::Exchange, totals.unknowns};
     for (std::size_t sum = 0; sum < totals.sums.size(); ++sum)
       if (totals.sums[sum].size() > 1)
-        step.exchanged.add(totals.sums[sum]);
+        step.members.add(totals.sums[sum]);
     const std::set<Cell> summed(totals.sums.cells.begin(), totals.sums.cells.end());
     for (const int unknown : totals.unknowns)
       for (const Cell &cell : program.unknowns[unknown].members.cells)
         if (!summed.contains(cell))
-          step.exchanged.add({&cell, 1});
+          step.members.add({&cell, 1});
     return step;
   }
 
@@ -243,8 +292,7 @@ private:
     if (kind == SamplerKind::Enumeration &&
         (space != Space::Whole || valueCount(unknown) > kMostEnumeratedOnRequest))
       failUnfit(unknown, kind, "it has too many values");
-    if ((kind == SamplerKind::Metropolis || kind == SamplerKind::JointMetropolis) &&
-        space == Space::Whole)
+    if (kind == SamplerKind::JointMetropolis && space == Space::Whole)
       failUnfit(unknown, kind, "it is discrete");
     if (kind == SamplerKind::Slice && space != Space::Whole && space != Space::Real)
       failUnfit(unknown, kind, "its elements cannot move one at a time");

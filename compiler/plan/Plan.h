@@ -27,11 +27,12 @@ struct Step {
   /// Why no faster kind was chosen.
   std::vector<std::string> reasons;
 
-  /// For Conjugate, Block, Nuts and Exchange.
+  /// For Conjugate, Block and Nuts.
   std::optional<ConjugateUpdate> conjugate;
   std::optional<LatentField> field;
   std::vector<NormalEffects> rescaled;
-  ir::CellLists exchanged;
+  /// For the kinds that move a few cells at a time: those that move together.
+  ir::CellLists members;
 };
 
 /// How a model will be fitted.

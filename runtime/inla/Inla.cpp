@@ -3,6 +3,7 @@
 #include "runtime/inla/Lattice.h"
 #include "runtime/inla/Mixture.h"
 
+#include <map>
 #include <numeric>
 #include <unordered_map>
 
@@ -55,6 +56,9 @@ public:
     for (std::size_t axis = 0; axis < hyperparameters().size(); ++axis)
       axes.emplace_back(lattice, weights, axis);
 
+    if (!isResolved())
+      return InlaFailure{"the posterior changes too quickly with the hyperparameters for a grid"};
+
     // Each term of the next order is taken to be off by its own effect times the expansion
     // parameter.
     const double effects = effectOf({0}) + effectOf({1}) + effectOf({2});
@@ -63,6 +67,8 @@ public:
     fit.points = points.size();
     if (!giveUpIfInaccurate || fit.error <= kMostInlaError)
       fit.summaries = summariseMonitors();
+    if (watch.mustStop())
+      return InlaFailure{"the run was cut short"};
     return fit;
   }
 
@@ -84,6 +90,44 @@ private:
     return residuals;
   }
 
+  [[nodiscard]] std::vector<SkewedNormal> marginalsOf(const Laplace::Correction &correction) const {
+    std::vector<SkewedNormal> marginals;
+    for (std::size_t k = 0; k < indices.size(); ++k)
+      marginals.push_back({correction.mean[indices[k]], laplace.sd(indices[k]), skewness[k]});
+    return marginals;
+  }
+
+  /// Whether the lattice is fine enough: between neighbours that matter, the log density is nearly
+  /// quadratic at the scale of the spacing, and the marginals of the field overlap.
+  [[nodiscard]] bool isResolved() const {
+    constexpr double kMostCurvature = 4;
+    constexpr double kMostShift = 2;
+    std::map<Lattice::Index, const Point *> byIndex;
+    for (std::size_t k = 0; k < points.size(); ++k)
+      byIndex[lattice.points[k]] = &points[k];
+    const double heaviest = std::ranges::max(weights);
+    for (std::size_t k = 0; k < points.size(); ++k)
+      for (std::size_t axis = 0; axis < axes.size() && weights[k] > 0.3 * heaviest; ++axis) {
+        double curvature = 0;
+        for (const int side : {-1, 1}) {
+          Lattice::Index index = lattice.points[k];
+          index[axis] += side;
+          if (!byIndex.contains(index))
+            return false;
+          const Point &neighbour = *byIndex[index];
+          curvature += points[k].logDensity - neighbour.logDensity;
+          if (!std::ranges::equal(
+                  points[k].marginals, neighbour.marginals, [](const auto &a, const auto &b) {
+                    return std::abs(a.mean - b.mean) < kMostShift * std::max(a.sd, b.sd);
+                  }))
+            return false;
+        }
+        if (curvature > kMostCurvature)
+          return false;
+      }
+    return true;
+  }
+
   double addPoint(std::span<const double> position) {
     watch.progress("integrating", 0.5);
     Point &point =
@@ -92,8 +136,7 @@ private:
       return point.logDensity;
     const Laplace::Correction correction = laplace.correct();
     point.terms = correction.terms;
-    for (std::size_t k = 0; k < indices.size(); ++k)
-      point.marginals.push_back({correction.mean[indices[k]], laplace.sd(indices[k]), skewness[k]});
+    point.marginals = marginalsOf(correction);
     return point.logDensity += point.terms[0] + point.terms[1] + point.terms[2];
   }
 
@@ -160,41 +203,50 @@ private:
     return summaries;
   }
 
-  /// Draws of the monitors `derived`, with each point of the lattice in proportion to its weight.
+  /// Draws of the monitors `derived`, with each cell of the lattice in proportion to its weight.
+  /// The field is approximated afresh for each draw of the hyperparameters, since a monitor may
+  /// depend on both in ways that cancel.
   std::vector<std::vector<double>> drawJointly(std::span<const std::size_t> derived) {
-    constexpr double kDraws = 16000; // a Monte Carlo error under 0.01 sd
+    constexpr int kDraws = 16000; // a Monte Carlo error under 0.01 sd
+    const int batch = !model.reportReadsField ? 1 : (axes.empty() ? kDraws : 16);
     std::vector<std::vector<double>> draws(derived.size());
     double owed = 0.5;
-    for (std::size_t k = 0; k < points.size() && !derived.empty(); ++k) {
-      watch.progress("drawing", static_cast<double>(k) / static_cast<double>(points.size()));
-      owed += kDraws * weights[k];
-      if (owed >= 1 && model.reportReadsField)
-        laplace.approximate(lattice.position(lattice.points[k]));
-      for (; owed >= 1; --owed) {
-        drawAt(k);
-        for (std::size_t monitor = 0; monitor < derived.size(); ++monitor)
-          draws[monitor].push_back(state[model.monitored[derived[monitor]]]);
+    for (std::size_t k = 0; k < points.size() && !derived.empty(); ++k)
+      for (owed += weights[k] * kDraws / batch; owed >= 1 && !watch.mustStop(); --owed) {
+        watch.progress("drawing", static_cast<double>(draws[0].size()) / kDraws);
+        const std::vector<SkewedNormal> marginals = drawHyperparameters(lattice.points[k]);
+        for (int draw = 0; draw < batch; ++draw) {
+          drawField(marginals);
+          model.report.run(state);
+          for (std::size_t monitor = 0; monitor < derived.size(); ++monitor)
+            draws[monitor].push_back(state[model.monitored[derived[monitor]]]);
+        }
       }
-    }
     return draws;
   }
 
-  void drawAt(std::size_t point) {
+  /// Returns the marginals of the watched elements, if the report needs them.
+  std::vector<SkewedNormal> drawHyperparameters(const Lattice::Index &cell) {
+    std::vector<double> position;
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      const double u = axes[axis].within(lattice.points[point][axis], state.random.uniform());
-      state[hyperparameters()[axis]] = model.latent.intervals[axis].constrain(u).value;
-    }
-    if (model.reportReadsField) {
-      noise.resize(laplace.field.size());
-      state.random.fillNormal(noise);
-      laplace.field.factor.colour(noise);
-      for (std::size_t k = 0; k < indices.size(); ++k) {
-        const SkewedNormal &marginal = points[point].marginals[k];
-        state[model.watched[k]] = marginal.at(noise[indices[k]] / marginal.sd);
-      }
+      position.push_back(axes[axis].within(cell[axis], state.random.uniform()));
+      state[hyperparameters()[axis]] = model.latent.intervals[axis].constrain(position[axis]).value;
     }
     model.latent.refresh.run(state);
-    model.report.run(state);
+    if (!model.reportReadsField)
+      return {};
+    laplace.approximate(position);
+    return marginalsOf(laplace.correct());
+  }
+
+  void drawField(std::span<const SkewedNormal> marginals) {
+    if (marginals.empty())
+      return;
+    noise.resize(laplace.field.size());
+    state.random.fillNormal(noise);
+    laplace.field.factor.colour(noise);
+    for (std::size_t k = 0; k < indices.size(); ++k)
+      state[model.watched[k]] = marginals[k].at(noise[indices[k]] / marginals[k].sd);
   }
 
   const InlaModel &model;

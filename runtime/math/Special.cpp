@@ -7,6 +7,8 @@
 #include <boost/math/special_functions/polygamma.hpp>
 #include <boost/math/special_functions/trigamma.hpp>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <numbers>
 
@@ -14,8 +16,21 @@ namespace lacewing::runtime {
 
 double logGamma(double x) {
   // std::lgamma writes the sign to a global variable.
-  int sign = 0;
-  return x >= 0 ? ::lgamma_r(x, &sign) : kNaN;
+  const auto compute = [](double value) {
+    int sign = 0;
+    return ::lgamma_r(value, &sign);
+  };
+  // The factorials of latent counts are asked for again and again.
+  static const auto table = [&] {
+    std::array<double, 512> values{};
+    for (std::size_t k = 0; k < values.size(); ++k)
+      values[k] = compute(static_cast<double>(k));
+    return values;
+  }();
+  if (!(x >= 0))
+    return kNaN;
+  const auto whole = static_cast<std::size_t>(std::min(x, double(table.size() - 1)));
+  return static_cast<double>(whole) == x ? table[whole] : compute(x);
 }
 
 double polygamma(double order, double x) {

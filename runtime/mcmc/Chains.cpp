@@ -8,7 +8,7 @@ Chains::Chains(const ChainModel &description, std::vector<State> starts, int thr
                const Watch &watcher)
     : model(description), threads(threadCount), watch(watcher) {
   for (State &start : starts) {
-    Chain &chain = *chains.emplace_back(new Chain{std::move(start)});
+    Chain &chain = *chains.emplace_back(new Chain{std::move(start), chains.size()});
     for (const SamplerFactory &make : model.samplers)
       chain.samplers.push_back(make(chain.state));
     chain.draws.resize(model.recorded.size());
@@ -21,7 +21,11 @@ void Chains::iterate(Chain &chain) const {
     model.throughCuts.run(chain.state);
     ++chain.state.moves;
   }
-  for (std::uint32_t k = 0; k < chain.samplers.size(); ++k) {
+  // Gibbs steps forget where they start, so the first to move picks the basin. Half the chains
+  // begin with the other end of the plan.
+  const bool backwards = chain.iteration == 1 && chain.number % 2 == 1;
+  for (std::size_t turn = 0; turn < chain.samplers.size(); ++turn) {
+    const std::size_t k = backwards ? chain.samplers.size() - 1 - turn : turn;
     chain.state.random.seek(chain.iteration, k);
     chain.samplers[k]->step();
   }

@@ -50,6 +50,7 @@ public:
 private:
   struct Chain {
     State state;
+    std::size_t number;
     std::vector<std::unique_ptr<Sampler>> samplers;
     std::int64_t iteration = 0;
     std::int64_t kept = 0;

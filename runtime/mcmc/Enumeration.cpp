@@ -21,31 +21,51 @@ private:
     return static_cast<std::size_t>(upper[cell] - lower[cell]) + 1;
   }
 
+  [[nodiscard]] std::size_t combinations(std::span<const Cell> cells) const {
+    std::size_t count = 1;
+    for (const Cell cell : cells)
+      count *= valueCount(cell);
+    return count;
+  }
+
+  /// The digits of `combination` are the cells' values.
+  void set(std::span<const Cell> cells, std::size_t combination) {
+    for (const Cell cell : cells.first(cells.size() - 1)) {
+      state[cell] = lower[cell] + static_cast<double>(combination % valueCount(cell));
+      combination /= valueCount(cell);
+    }
+    state[cells.back()] =
+        std::min(lower[cells.back()] + static_cast<double>(combination), upper[cells.back()]);
+  }
+
   void update(const Conditionals::Colour &colour) {
-    const std::span<const Cell> cells = colour.members.cells;
-    std::size_t most = 0;
+    const CellLists &members = colour.members;
     previous.clear();
-    for (const Cell cell : cells) {
-      most = std::max(most, valueCount(cell));
+    for (const Cell cell : members.cells)
       previous.push_back(state[cell]);
-    }
-    table.resize(cells.size() * most);
-    for (std::size_t value = 0; value < most; ++value) {
-      for (const Cell cell : cells)
-        state[cell] = std::min(lower[cell] + static_cast<double>(value), upper[cell]);
+    std::size_t most = 0;
+    for (std::size_t k = 0; k < members.size(); ++k)
+      most = std::max(most, combinations(members[k]));
+    table.resize(members.size() * most);
+    for (std::size_t combination = 0; combination < most; ++combination) {
+      for (std::size_t k = 0; k < members.size(); ++k)
+        set(members[k], combination);
       const std::span<const double> densities = target->evaluate(colour, state);
-      for (std::size_t k = 0; k < cells.size(); ++k)
-        table[k * most + value] = densities[k];
+      for (std::size_t k = 0; k < members.size(); ++k)
+        table[k * most + combination] = densities[k];
     }
-    for (std::size_t k = 0; k < cells.size(); ++k) {
-      const std::span<double> weights(&table[k * most], valueCount(cells[k]));
+    for (std::size_t k = 0; k < members.size(); ++k) {
+      const std::span<double> weights(&table[k * most], combinations(members[k]));
       const double top = std::ranges::max(weights);
       for (double &weight : weights)
         weight = weight == top && top > -INFINITY ? 1 : std::exp(weight - top);
-      const std::size_t chosen = drawCategory(state.random, weights);
-      const bool failed = chosen == weights.size();
-      tally.failures += failed ? 1 : 0;
-      state[cells[k]] = failed ? previous[k] : lower[cells[k]] + static_cast<double>(chosen);
+      if (const std::size_t chosen = drawCategory(state.random, weights); chosen < weights.size()) {
+        set(members[k], chosen);
+        continue;
+      }
+      ++tally.failures;
+      for (std::int32_t at = members.starts[k]; at < members.starts[k + 1]; ++at)
+        state[members.cells[at]] = previous[at];
     }
     colour.refresh.run(state);
   }

@@ -4,7 +4,8 @@
 
 namespace lacewing::runtime {
 
-/// Draws each whole, bounded member exactly from its full conditional, by trying all of its values.
+/// Draws each whole, bounded member exactly from its full conditional, by trying all combinations
+/// of the values of its cells.
 [[nodiscard]] SamplerFactory enumerationSampler(Conditionals conditionals);
 
 } // namespace lacewing::runtime

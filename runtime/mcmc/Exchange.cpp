@@ -51,7 +51,7 @@ private:
   void update(const Conditionals::Colour &colour, std::span<double> scale) {
     const std::span<const double> densities = target->evaluate(colour, state);
     current.assign(densities.begin(), densities.end());
-    const std::size_t rounds = 2 * colour.members.cells.size() / colour.members.size();
+    const std::size_t rounds = 2 + colour.members.cells.size() / colour.members.size();
     for (std::size_t round = 0; round < rounds; ++round) {
       moves.clear();
       for (std::size_t k = 0; k < scale.size(); ++k)
