@@ -39,8 +39,6 @@ public:
     if (!rough.empty())
       return Declined{fmt::format("the density is not smooth in {}: {}",
                                   nameOf(rough.begin()->first), rough.begin()->second.reason)};
-    if (isPeriodic())
-      return Declined{"an unknown goes through a periodic function, which may give many modes"};
     LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
     std::size_t count = 0;
     int largest = -1;
@@ -49,8 +47,11 @@ public:
                                                               : kMostHyperparameters + 1;
       largest = largest < 0 || sizeOf(unknown) > sizeOf(largest) ? unknown : largest;
     }
-    if (count <= kMostHyperparameters && !field.unknowns.empty())
+    if (count <= kMostHyperparameters && !field.unknowns.empty()) {
+      if (isPeriodic())
+        return Declined{"an unknown goes through a periodic function, which may give many modes"};
       return field;
+    }
     if (largest < 0)
       return Declined{"no unknown is informed by the data"};
     return Declined{
@@ -151,6 +152,20 @@ private:
     return found;
   }
 
+  /// A location that shares a density with another, but cannot join a block draw (it is bounded,
+  /// say). Drawn in turn, the two may creep along a ridge.
+  [[nodiscard]] bool isOnARidge(int unknown) const {
+    const auto isLocation = [&](int other) {
+      return conjugateOf(other) && conjugateOf(other)->family == runtime::Family::Normal;
+    };
+    return isLocation(unknown) && !program.isUnbounded(program.unknowns[unknown]) &&
+           (!conjugateOf(unknown)->independent ||
+            std::ranges::any_of(dependence.densitiesOf({unknown}), [&](int density) {
+              return std::ranges::count_if(
+                         dependence.unknownsIn(program.densities[density].roots()), isLocation) > 1;
+            }));
+  }
+
   /// `start`, and those of `candidates` that share a density with it, directly or through others.
   [[nodiscard]] UnknownSet connectedTo(UnknownSet start, const UnknownSet &candidates) const {
     for (std::size_t before = 0; before != start.size();) {
@@ -174,7 +189,7 @@ private:
         continue;
       smooth.insert(unknown);
       smoothValues += sizeOf(unknown);
-      if (!conjugateOf(unknown) && !block.contains(unknown)) {
+      if (!block.contains(unknown) && (!conjugateOf(unknown) || isOnARidge(unknown))) {
         withoutGibbs.insert(unknown);
         values += sizeOf(unknown);
       }
@@ -185,7 +200,10 @@ private:
     UnknownSet nuts;
     if (smooth.size() == open.size() &&
         (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
-      nuts = connectedTo(withoutGibbs, smooth);
+      for (const int unknown : withoutGibbs)
+        if (UnknownSet linked = connectedTo({unknown}, smooth);
+            linked.size() > 1 || sizeOf(unknown) > 1)
+          nuts.merge(linked);
     } else if (values > kFewValues) {
       nuts = withoutGibbs;
       for (const int unknown : withoutGibbs)
