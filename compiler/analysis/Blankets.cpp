@@ -116,9 +116,9 @@ std::vector<ColourClass> Blankets::colour(const CellLists &members) const {
       }
     };
     std::ranges::for_each(members[member], reach);
-    for (std::size_t next = 0; next < blanket.size();
-         ++next) // NOLINT(modernize-loop-convert): it grows
-      if (const auto [plate, instance] = blanket[next]; plate < storedCount)
+    std::size_t next = 0;
+    while (next < blanket.size())
+      if (const auto [plate, instance] = blanket[next++]; plate < storedCount)
         dependence.stored[plate].forEachWrite(instance, reach);
 
     // A member that clashes with all of the first 64 colours gets one of its own.

@@ -119,8 +119,9 @@ private:
     std::vector<Expr> seen;
     for (const Expr &access : loadsOf({plate.value})) {
       const auto &[direct, indirect] = dependence.sources(access);
-      std::optional<Expr> matrix;
-      if (indirect.contains(index) && !(matrix = determinantOf(access, plate.count)))
+      const std::optional<Expr> matrix =
+          indirect.contains(index) ? determinantOf(access, plate.count) : std::nullopt;
+      if (indirect.contains(index) && !matrix)
         return "reads it through a value that is kept in memory";
       if (!matrix && !direct.contains(index))
         continue;

@@ -12,9 +12,11 @@ void add(Terms &terms, const Term &term) {
   if (same == terms.end()) {
     if (!term.coefficient.is(0))
       terms.push_back(term);
-  } else if ((same->coefficient = same->coefficient + term.coefficient).is(0)) {
-    terms.erase(same);
+    return;
   }
+  same->coefficient = same->coefficient + term.coefficient;
+  if (same->coefficient.is(0))
+    terms.erase(same);
 }
 
 template <class Change>

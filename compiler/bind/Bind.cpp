@@ -222,7 +222,7 @@ private:
 };
 
 /// Adds to `data` what the relations define, with one draw of each stochastic node.
-void runDataBlock(const ast::File &file, std::vector<ir::Relation> block, Dialect dialect,
+void runDataBlock(const ast::File &file, const std::vector<ir::Relation> &block, Dialect dialect,
                   std::uint64_t seed, Dataset &data) {
   ir::Program program = std::move(Binder(file, block, data, dialect).store.program);
   for (const ir::Density &density : program.densities)
@@ -267,7 +267,7 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
   desugar(block);
   std::optional<Dataset> extended;
   if (!block.empty())
-    runDataBlock(file, std::move(block), dialect, options.seed, extended.emplace(given));
+    runDataBlock(file, block, dialect, options.seed, extended.emplace(given));
   if (options.ignoreObservations)
     forgetObservations(file, model, dialect, extended ? *extended : extended.emplace(given));
   Binder binder(file, std::move(model), extended ? *extended : given, dialect,

@@ -8,21 +8,20 @@
 namespace lacewing {
 namespace {
 
-using ast::Expr;
-using Kind = Expr::Kind;
+using Kind = ast::Expr::Kind;
 
-Expr call(std::string name, std::vector<Expr> operands, const SourceRange &range,
-          Kind kind = Kind::Call) {
+ast::Expr call(std::string name, std::vector<ast::Expr> operands, const SourceRange &range,
+               Kind kind = Kind::Call) {
   return {.kind = kind, .name = std::move(name), .operands = std::move(operands), .range = range};
 }
 
-void substitute(Expr &expr, const std::map<std::string, Expr> &values) {
+void substitute(ast::Expr &expr, const std::map<std::string, ast::Expr> &values) {
   if (const auto found = values.find(expr.name); expr.kind == Kind::Name && found != values.end()) {
     expr = found->second;
     expr.parenthesised = true;
     return;
   }
-  for (Expr &operand : expr.operands)
+  for (ast::Expr &operand : expr.operands)
     substitute(operand, values);
 }
 
@@ -31,20 +30,20 @@ public:
   explicit Desugarer(std::span<const ir::Relation> model) : original(model.begin(), model.end()) {}
 
   void rewrite(ir::Relation &relation) {
-    Expr &value = relation.value;
-    for (Expr &operand : value.operands)
+    ast::Expr &value = relation.value;
+    for (ast::Expr &operand : value.operands)
       rewrite(operand, relation);
     if (!relation.stochastic) {
       rewriteCall(value, relation);
     } else if (value.name == "sum") {
       value = call("dsum", {value}, value.range);
     } else if (value.name == "dsum" && !value.operands.empty()) {
-      for (Expr &term : std::span(value.operands).subspan(1))
+      for (ast::Expr &term : std::span(value.operands).subspan(1))
         value.operands[0] = call("+", {value.operands[0], term}, value.range, Kind::Operator);
       value.operands.resize(1);
     } else if ((value.name == "spatial.pred" || value.name == "spatial.unipred") &&
                value.operands.size() == 4) {
-      const Expr field = definitionOf(value.operands[3], value).value;
+      const ast::Expr field = definitionOf(value.operands[3], value).value;
       value.name = "predict." + field.name;
       std::ranges::copy(field.operands, std::back_inserter(value.operands));
     }
@@ -53,13 +52,13 @@ public:
   std::vector<ir::Relation> hidden;
 
 private:
-  void rewrite(Expr &expr, const ir::Relation &within) {
-    for (Expr &operand : expr.operands)
+  void rewrite(ast::Expr &expr, const ir::Relation &within) {
+    for (ast::Expr &operand : expr.operands)
       rewrite(operand, within);
     rewriteCall(expr, within);
   }
 
-  void rewriteCall(Expr &expr, const ir::Relation &within) {
+  void rewriteCall(ast::Expr &expr, const ir::Relation &within) {
     static const std::map<std::string, std::string> prefixes{
         {"cumulative", "p"}, {"density", "d"}, {"deviance", "dev."}};
     if (expr.kind != Kind::Call)
@@ -87,12 +86,12 @@ private:
     }
   }
 
-  [[nodiscard]] std::string hiddenName(const Expr &use) const {
+  [[nodiscard]] std::string hiddenName(const ast::Expr &use) const {
     return fmt::format("{}#{}", use.name, hidden.size());
   }
 
   /// A new scalar node for each pass of the loops around `within`.
-  Expr replicate(const Expr &use, const ir::Relation &within) {
+  ast::Expr replicate(const ast::Expr &use, const ir::Relation &within) {
     ir::Relation &copy = hidden.emplace_back(definitionOf(use.operands[0], use));
     std::erase_if(copy.bounds, [](const ast::Bound &bound) { return bound.letter != 'T'; });
     copy.loops = within.loops;
@@ -105,7 +104,7 @@ private:
 
   /// The one `~` relation of the variable of `node`, with the indices of `node` for its loop
   /// counters.
-  [[nodiscard]] ir::Relation definitionOf(const Expr &node, const Expr &use) const {
+  [[nodiscard]] ir::Relation definitionOf(const ast::Expr &node, const ast::Expr &use) const {
     const auto defines = [&](const ir::Relation &relation) {
       return relation.stochastic && relation.target.name == node.name;
     };
@@ -119,9 +118,9 @@ private:
     if (std::ranges::count_if(original, defines) != 1)
       refuse();
     ir::Relation found = *std::ranges::find_if(original, defines);
-    std::map<std::string, Expr> counters;
+    std::map<std::string, ast::Expr> counters;
     for (const ast::Loop *loop : found.loops) {
-      const auto axis = std::ranges::find_if(found.target.operands, [&](const Expr &index) {
+      const auto axis = std::ranges::find_if(found.target.operands, [&](const ast::Expr &index) {
         return index.kind == Kind::Name && index.name == loop->counter;
       });
       if (axis == found.target.operands.end() ||
@@ -141,26 +140,27 @@ private:
 };
 
 /// `D(x[i], t)` becomes the element i of an array called `D(x)`.
-Expr functionalArray(const Expr &functional) {
-  Expr element = functional.operands[0];
+ast::Expr functionalArray(const ast::Expr &functional) {
+  ast::Expr element = functional.operands[0];
   element.name = fmt::format("{}({})", functional.name, element.name);
   return element;
 }
 
 /// Gives a solver its function's values and then its variables as plain arguments, and defines
 /// those variables, which nothing else does, by `unset()`.
-void exposeFunctionals(Expr &expr, const ir::Relation &within, std::vector<ir::Relation> &hidden) {
+void exposeFunctionals(ast::Expr &expr, const ir::Relation &within,
+                       std::vector<ir::Relation> &hidden) {
   static const std::map<std::string, std::string> solvers{
       {"ode", "ode"}, {"ode.solution", "ode"}, {"integral", "integral"}, {"solution", "solution"}};
-  for (Expr &operand : expr.operands)
+  for (ast::Expr &operand : expr.operands)
     exposeFunctionals(operand, within, hidden);
   const auto functional = std::ranges::find_if(expr.operands, ir::isFunctional);
   if (expr.kind != Kind::Call || !solvers.contains(expr.name) || functional == expr.operands.end())
     return;
-  const Expr function = *functional;
+  const ast::Expr function = std::move(*functional);
   expr.name = "solve_" + solvers.at(expr.name);
   *functional = functionalArray(function);
-  for (const Expr &variable : function.operands) {
+  for (const ast::Expr &variable : function.operands) {
     expr.operands.push_back(variable);
     const bool shared = variable.operands.empty();
     if (shared && std::ranges::count(hidden, variable.name,

@@ -57,6 +57,9 @@ bool hostSupports(InstructionSet set) {
 }
 
 struct Jit::Engine {
+  Engine(llvm::orc::JITTargetMachineBuilder target, VectorUnit vectors)
+      : machine(std::move(target)), unit(vectors) {}
+
   llvm::orc::JITTargetMachineBuilder machine;
   VectorUnit unit;
   llvm::orc::ThreadSafeContext context{std::make_unique<llvm::LLVMContext>()};
@@ -74,8 +77,8 @@ struct Jit::Engine {
 
 Jit::Jit(JitOptions options) {
   const int native = lanesOf(options.instructions);
-  engine.reset(new Engine{machineFor(options.instructions),
-                          {native, options.lanes > 0 ? options.lanes : native}});
+  engine = std::make_unique<Engine>(machineFor(options.instructions),
+                                    VectorUnit{native, options.lanes > 0 ? options.lanes : native});
 }
 
 Jit::~Jit() = default;

@@ -11,7 +11,7 @@ using namespace ir;
 using ExprSet = std::unordered_set<Expr, ExprHash>;
 
 /// In rough instructions: what is worth a store and a load, and what fills the registers.
-constexpr int kWorthKeeping = 8;
+constexpr int kWorthKeeping = 4;
 constexpr int kHeaviest = 26;
 constexpr std::size_t kMostSums = 7;
 
@@ -169,7 +169,7 @@ std::vector<Pass> cutIntoPasses(const Pass &whole) {
       cutter.cut(argument, kWorthKeeping);
       cutter.cut(node, 1);
     }
-    cutter.cut(node, shared.contains(node) ? kWorthKeeping / 2 : kHeaviest);
+    cutter.cut(node, shared.contains(node) ? kWorthKeeping : kHeaviest);
   }
   std::ranges::move(last, std::back_inserter(cutter.passes));
   return std::move(cutter.passes);

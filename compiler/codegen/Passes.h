@@ -27,8 +27,8 @@ struct Pass {
 /// Cuts a pass into several, to run in turn on each tile of instances while it is in cache.
 ///
 /// One long body runs slowly: its chain of dependent operations outruns the processor's window, and
-/// its sums outnumber the registers. So each costly function gets a loop of its own, as does a long
-/// argument of one, and sums are taken a few at a time.
+/// its sums outnumber the registers. So each costly function gets a loop of its own, as does its
+/// argument, and sums are taken a few at a time.
 [[nodiscard]] std::vector<Pass> cutIntoPasses(const Pass &whole);
 
 } // namespace lacewing

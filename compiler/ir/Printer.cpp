@@ -43,7 +43,7 @@ public:
 
   [[nodiscard]] std::string place(const Expr &base, const Expr &offset = 0.0) const {
     const Array &array = program.arrayOf(base.wholeAt(0));
-    const std::string name =
+    std::string name =
         array.name.empty() ? fmt::format("${}", &array - program.arrays.data()) : array.name;
     if (array.size() == 1 && base->uniform)
       return name;

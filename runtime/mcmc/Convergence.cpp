@@ -35,8 +35,11 @@ public:
     result.tally = {};
     for (std::size_t sampler = 0; sampler < model.samplers.size(); ++sampler)
       result.tally += chains.tally(sampler);
-    if (!complete && result.shortfall > 1 && (result.shortfall = measure(result.worst)) > 1.2)
-      return;
+    if (!complete && result.shortfall > 1) {
+      result.shortfall = measure(result.worst);
+      if (result.shortfall > 1.2)
+        return;
+    }
     result.shortfall = 0;
     for (std::size_t k = 0; k < model.recorded.size(); ++k)
       if (const double shortfall = measure(k); shortfall > result.shortfall)

@@ -37,8 +37,9 @@ public:
   void step() {
     move();
     ++state.moves;
-    if (adapting > 0 && --adapting == 0)
+    if (adapting == 1)
       tally = {};
+    adapting = std::max(adapting - 1, 0);
   }
 
   Tally tally;

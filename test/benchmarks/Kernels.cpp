@@ -5,6 +5,7 @@
 #include "compiler/driver/Fit.h"
 #include "compiler/driver/Pipeline.h"
 #include "compiler/syntax/Parse.h"
+#include "test/benchmarks/ByHand.h"
 #include "test/benchmarks/Models.h"
 
 #include <benchmark/benchmark.h>
@@ -56,6 +57,21 @@ void gradient(benchmark::State &timer, MakeCase makeCase) {
   timer.counters["allocations"] = static_cast<double>(allocated);
 }
 
+/// What an expert would write for the same Poisson kernel, as a yardstick on this processor.
+void byHand(benchmark::State &timer) {
+  if (!hostSupports(InstructionSet::Avx2)) {
+    timer.SkipWithError("needs AVX2");
+    return;
+  }
+  const Case example = poissonIid(static_cast<int>(timer.range()));
+  const std::vector<double> &counts = example.data.arrays.at("y").values;
+  const std::vector<std::int32_t> y(counts.begin(), counts.end());
+  std::vector<double> position(counts.size() + 3, 0.1);
+  std::vector<double> slope(position.size());
+  for ([[maybe_unused]] auto iteration : timer)
+    benchmark::DoNotOptimize(poissonByHand(example.data.arrays.at("x").values, y, position, slope));
+}
+
 /// From the model's text and data in memory to kernels that can run.
 void toKernels(benchmark::State &timer, MakeCase makeCase, Method method) {
   const Case example = makeCase(static_cast<int>(timer.range()));
@@ -89,6 +105,7 @@ constexpr auto kMicroseconds = benchmark::kMicrosecond;
 constexpr auto kMilliseconds = benchmark::kMillisecond;
 BENCHMARK_CAPTURE(gradient, logistic, logistic)->Arg(10'000)->Unit(kMicroseconds);
 BENCHMARK_CAPTURE(gradient, poisson_iid, poissonIid)->Arg(5'000)->Unit(kMicroseconds);
+BENCHMARK(byHand)->Name("gradient/poisson_iid_by_hand")->Arg(5'000)->Unit(kMicroseconds);
 BENCHMARK_CAPTURE(gradient, crossed, crossed)->Arg(20'000)->Unit(kMicroseconds);
 BENCHMARK_CAPTURE(toKernels, logistic_mcmc, logistic, Method::Mcmc)
     ->Arg(10'000)
