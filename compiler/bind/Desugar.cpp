@@ -1,5 +1,6 @@
 #include "compiler/bind/Desugar.h"
 
+#include "compiler/bind/Dialect.h"
 #include "compiler/bind/Problems.h"
 
 #include <algorithm>
@@ -155,8 +156,12 @@ void exposeFunctionals(ast::Expr &expr, const ir::Relation &within,
   for (ast::Expr &operand : expr.operands)
     exposeFunctionals(operand, within, hidden);
   const auto functional = std::ranges::find_if(expr.operands, ir::isFunctional);
-  if (expr.kind != Kind::Call || !solvers.contains(expr.name) || functional == expr.operands.end())
+  if (expr.kind != Kind::Call || functional == expr.operands.end())
     return;
+  if (!solvers.contains(expr.name)) {
+    refuseIfUnsupported(expr);
+    return;
+  }
   const ast::Expr function = std::move(*functional);
   expr.name = "solve_" + solvers.at(expr.name);
   *functional = functionalArray(function);

@@ -57,7 +57,7 @@ std::string PlateBuilder::describeShape(const std::vector<Expr> &extents,
   return fmt::format("a {} {}", fmt::join(sizes, " by "), sizes.size() == 2 ? "matrix" : "array");
 }
 
-Spread PlateBuilder::spread(const std::vector<Expr> &extents) const {
+Spread PlateBuilder::spread(const std::vector<Expr> &extents, bool isLoop) const {
   if (extents.empty()) {
     std::vector<std::int32_t> starts =
         ir::instancesWhere(domain.count + 1, [](int) { return true; });
@@ -68,6 +68,8 @@ Spread PlateBuilder::spread(const std::vector<Expr> &extents) const {
   std::vector<Expr> position;
   for (const Expr &extent : extents) {
     sizes.push_back(resolveWhole(store, domain, extent));
+    if (!isLoop && sizes.back()->range.lower < 1)
+      Diagnostic(problem::kEmptyVector, range(), range().text()).raise();
     axes.push_back(store.newAxis());
     position.push_back(ir::counter(axes.back()));
   }

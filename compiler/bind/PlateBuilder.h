@@ -29,7 +29,8 @@ struct PlateBuilder {
   [[nodiscard]] std::string describeShape(const std::vector<Expr> &extents,
                                           std::int64_t instance = 0) const;
 
-  [[nodiscard]] Spread spread(const std::vector<Expr> &extents) const;
+  /// Only a loop may be empty: anything else throws InputError.
+  [[nodiscard]] Spread spread(const std::vector<Expr> &extents, bool isLoop = false) const;
 
   /// Computes elements of `array`. Those that depend on data alone become data; `plates` get the
   /// rest.

@@ -17,6 +17,7 @@ inline constexpr Problem kShapeMismatch{"shape-mismatch",
 inline constexpr Problem kIndexCount{"index-count", "`{}` has {}, but is given {}"};
 inline constexpr Problem kIndexRange{"index-range", "index {} of `{}` is {}, but must be {}"};
 inline constexpr Problem kEmptyRange{"empty-range", "the range `{}` runs backwards"};
+inline constexpr Problem kEmptyVector{"empty-vector", "`{}` uses a vector with no elements"};
 inline constexpr Problem kNotFixed{"not-fixed", "`{}` must be fixed by the data"};
 inline constexpr Problem kNotWhole{"not-whole", "`{}` is {}, but must be a whole number"};
 inline constexpr Problem kUnknownSize{"unknown-size", "nothing gives the size of `{}`"};

@@ -230,6 +230,8 @@ Tensor reduce(PlateBuilder &builder, Op op, const Tensor &operand, std::size_t a
   reduced.extents.assign(operand.extents.begin(), operand.extents.begin() + std::ptrdiff_t(axes));
   kept.extents.assign(operand.extents.begin() + std::ptrdiff_t(axes), operand.extents.end());
   const Expr length = reduced.size();
+  if (length.is(0))
+    Diagnostic(problem::kEmptyVector, builder.range(), builder.range().text()).raise();
   if (length.is(Op::Constant) && length->constant <= kFanIn)
     return unrolled(op, operand, reduced);
 

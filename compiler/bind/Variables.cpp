@@ -18,7 +18,7 @@ void enterLoop(const ast::Loop &loop, Lowering &lowering, Scope &scope) {
   PlateBuilder &builder = lowering.builder;
   const Tensor values = lowering.lowerIndex(loop.values, scope).padded(1);
   checkSize(builder.known(values.extents[0], loop.values.range)->range.upper, loop.range);
-  Spread inner = builder.spread(values.extents);
+  Spread inner = builder.spread(values.extents, true);
   builder.domain = std::move(inner.domain);
   if (builder.domain.count == 0)
     return;

@@ -37,7 +37,11 @@ Rewriter expandForVectors() {
       const Expr t = 1.0 / square(x);
       const Expr series = 1.0 - t * (1.0 - t * (3.0 - t * (15.0 - 105.0 * t)));
       const Expr scaled = series / (-std::sqrt(2 * std::numbers::pi) * x);
-      return log(select(far, scaled, normalTail(-x))) - select(far, 0.5 * square(x), 0.0);
+      const Expr tail = normalTail(abs(x));
+      const Expr usual = log(select(far, scaled, select(less(x, 0.0), tail, 1.0 - tail))) -
+                         select(far, 0.5 * square(x), 0.0);
+      // Near 1 the logarithm would lose the tail, which the mass of a truncation needs.
+      return select(less(5.0, x), -(tail * (1.0 + 0.5 * tail)), usual);
     }
     default:
       return std::nullopt;

@@ -207,13 +207,15 @@ private:
   /// The field is approximated afresh for each draw of the hyperparameters, since a monitor may
   /// depend on both in ways that cancel.
   std::vector<std::vector<double>> drawJointly(std::span<const std::size_t> derived) {
-    constexpr int kDraws = 16000; // a Monte Carlo error under 0.01 sd
-    const int batch = !model.reportReadsField ? 1 : (axes.empty() ? kDraws : 16);
+    // For a Monte Carlo error under 0.01 sd, or under 0.02 where so many draws would fill the
+    // memory.
+    const int drawCount = derived.size() > 5000 ? 3200 : 16000;
+    const int batch = !model.reportReadsField ? 1 : (axes.empty() ? drawCount : 16);
     std::vector<std::vector<double>> draws(derived.size());
     double owed = 0.5;
     for (std::size_t k = 0; k < points.size() && !derived.empty(); ++k)
-      for (owed += weights[k] * kDraws / batch; owed >= 1 && !watch.mustStop(); --owed) {
-        watch.progress("drawing", static_cast<double>(draws[0].size()) / kDraws);
+      for (owed += weights[k] * drawCount / batch; owed >= 1 && !watch.mustStop(); --owed) {
+        watch.progress("drawing", static_cast<double>(draws[0].size()) / drawCount);
         const std::vector<SkewedNormal> marginals = drawHyperparameters(lattice.points[k]);
         for (int draw = 0; draw < batch; ++draw) {
           drawField(marginals);
