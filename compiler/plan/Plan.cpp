@@ -2,6 +2,7 @@
 
 #include "compiler/analysis/Smoothness.h"
 #include "compiler/analysis/Totals.h"
+#include "compiler/plan/InlaPlan.h"
 #include "compiler/plan/Problems.h"
 
 #include <algorithm>
@@ -11,7 +12,6 @@ namespace {
 
 using namespace ir;
 
-constexpr std::size_t kMostHyperparameters = 3;
 /// Past this many values, a few slice evaluations cost less than trying them all.
 constexpr double kMostEnumerated = 100;
 constexpr double kMostEnumeratedOnRequest = 1e5;
@@ -26,41 +26,15 @@ class Planner {
 public:
   Planner(const Dependence &graph, const PlanOptions &wishes)
       : dependence(graph), program(graph.program), options(wishes), rough(findRoughUnknowns(graph)),
-        totals(findFixedTotals(graph)), cut(!graph.throughCuts().empty()) {
+        totals(findFixedTotals(graph)) {
     for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
       all.insert(unknown);
   }
 
-  std::variant<LatentField, Declined> planInla() const {
+  [[nodiscard]] std::variant<LatentField, Declined> chooseField() const {
     if (options.method == Method::Mcmc || !options.samplers.empty())
       return Declined{"MCMC was asked for"};
-    if (cut)
-      return Declined{"the model has a cut"};
-    if (!rough.empty())
-      return Declined{fmt::format("the density is not smooth in {}: {}",
-                                  nameOf(rough.begin()->first), rough.begin()->second.reason)};
-    LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
-    std::size_t count = 0;
-    int largest = -1;
-    for (const auto &[unknown, why] : field.excluded) {
-      count += program.unknowns[unknown].space == Space::Real ? sizeOf(unknown)
-                                                              : kMostHyperparameters + 1;
-      largest = largest < 0 || sizeOf(unknown) > sizeOf(largest) ? unknown : largest;
-    }
-    if (count <= kMostHyperparameters && !field.unknowns.empty()) {
-      if (isPeriodic())
-        return Declined{"an unknown goes through a periodic function, which may give many modes"};
-      return field;
-    }
-    if (largest < 0)
-      return Declined{"no unknown is informed by the data"};
-    return Declined{
-        fmt::format("{}; {} is not in it, as {}",
-                    field.unknowns.empty()
-                        ? "there is no latent Gaussian field"
-                        : fmt::format("more than {} values lie outside the latent Gaussian field",
-                                      kMostHyperparameters),
-                    nameOf(largest), field.excluded.at(largest).reason)};
+    return planInla(dependence, rough);
   }
 
   std::vector<Step> planSteps() {
@@ -103,16 +77,6 @@ private:
   }
   [[nodiscard]] const std::string &arrayName(int unknown) const {
     return program.arrays[program.origins[program.unknowns[unknown].origin].array].name;
-  }
-
-  [[nodiscard]] bool isPeriodic() const {
-    const auto oscillates = [](const auto &plate) {
-      return std::ranges::any_of(nodesOf(plate.roots()), [](const Expr &node) {
-        return node.is(Op::Sin) || node.is(Op::Cos) || node.is(Op::Tan);
-      });
-    };
-    return std::ranges::any_of(program.densities, oscillates) ||
-           std::ranges::any_of(dependence.stored, oscillates);
   }
 
   /// Discrete unknowns that depend on each other and have few values between them. One at a time,
@@ -330,7 +294,7 @@ private:
   UnknownSet all;
   std::map<int, Declined> rough;
   FixedTotals totals;
-  bool cut;
+
   std::map<int, std::variant<ConjugateUpdate, Declined>> conjugacy;
 };
 
@@ -351,7 +315,7 @@ bool Plan::uses(SamplerKind kind) const { return std::ranges::count(steps, kind,
 
 Plan makePlan(const Dependence &dependence, const PlanOptions &options) {
   Planner planner(dependence, options);
-  Plan plan{options.method, planner.planInla(), {}};
+  Plan plan{options.method, planner.chooseField(), {}};
   if (options.method != Method::Inla)
     plan.steps = planner.planSteps();
   else if (const auto *declined = std::get_if<Declined>(&plan.inla))
