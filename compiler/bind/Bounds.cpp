@@ -13,15 +13,12 @@ using namespace ir;
 class BoundFinder {
 public:
   explicit BoundFinder(Program &bound)
-      : program(bound), bounds(bound.bounds), spaces(bound.cellCount(), Space::Real) {
+      : program(bound), bounds(bound.bounds), spaces(bound.cellSpaces()) {
     bounds.lower.assign(program.cellCount(), -INFINITY);
     bounds.upper.assign(program.cellCount(), INFINITY);
-    for (const Unknown &unknown : program.unknowns)
-      for (const Cell cell : unknown.members.cells) {
-        spaces[cell] = unknown.space;
-        if (unknown.space == Space::Simplex)
-          std::tie(bounds.lower[cell], bounds.upper[cell]) = std::pair(DBL_MIN, 1);
-      }
+    for (Cell cell = 0; cell < program.cellCount(); ++cell)
+      if (spaces[cell] == Space::Simplex)
+        std::tie(bounds.lower[cell], bounds.upper[cell]) = std::pair(DBL_MIN, 1);
   }
 
   /// What is left of `condition`.

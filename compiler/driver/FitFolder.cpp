@@ -80,7 +80,7 @@ std::string_view version() { return LACEWING_VERSION; }
 void prepareFolder(const fs::path &folder, bool overwrite) {
   fs::create_directories(folder);
   if (const std::vector<fs::path> files = filesOfFit(folder); !files.empty() && !overwrite)
-    Diagnostic(problem::kOutputExists, {}, folder.string(), "a fit")
+    Diagnostic(problem::kOutputExists, {}, folder.string())
         .hint("choose another folder, or replace that fit with `--overwrite`")
         .raise();
 }

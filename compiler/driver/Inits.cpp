@@ -9,11 +9,7 @@ namespace lacewing {
 using namespace ir;
 
 std::vector<double> placeInits(const Program &program, const Dataset &inits, Warnings &warnings) {
-  std::vector<bool> whole(program.cellCount());
-  for (const Unknown &unknown : program.unknowns)
-    for (const Cell cell : unknown.members.cells)
-      whole[cell] = unknown.space == Space::Whole;
-
+  const std::vector<Space> spaces = program.cellSpaces();
   std::vector<double> values(program.cellCount(), NAN);
   for (const auto &[name, given] : inits.arrays) {
     const Array *array = program.findArray(name);
@@ -44,7 +40,7 @@ std::vector<double> placeInits(const Program &program, const Dataset &inits, War
       const double nearest =
           std::clamp(value, program.bounds.lower[cell], program.bounds.upper[cell]);
       if (!(std::abs(value - nearest) <= DBL_MIN + DBL_EPSILON * std::abs(value)) ||
-          (whole[cell] && value != std::floor(value)))
+          (spaces[cell] == Space::Whole && value != std::floor(value)))
         Diagnostic(problem::kBadInit, given.range, array->elementName(offset),
                    fmt::format("is {}, which it cannot be", value))
             .raise();

@@ -15,6 +15,6 @@ inline constexpr Problem kIgnoredInit{"ignored-init", "the starting value for `{
 inline constexpr Problem kBadInit{"bad-init", "the starting value for `{}` {}"};
 inline constexpr Problem kNoStart{
     "no-start", "no starting values were found at which `{}` is possible under `{}`"};
-inline constexpr Problem kOutputExists{"output-exists", "`{}` already holds {}"};
+inline constexpr Problem kOutputExists{"output-exists", "`{}` already holds a fit"};
 
 } // namespace lacewing::problem

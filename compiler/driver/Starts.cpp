@@ -58,11 +58,7 @@ std::optional<std::int64_t> findImpossible(const Density &density, const State &
 Starts::Starts(const Dependence &dependence)
     : program(dependence.program), workshop(dependence, interpreter),
       totals(findFixedTotals(dependence)), refresh(workshop.compile(dependence.stored)),
-      density(workshop.total(program.densities)), spaces(program.cellCount()) {
-  for (const Unknown &unknown : program.unknowns)
-    for (const Cell cell : unknown.members.cells)
-      spaces[cell] = unknown.space;
-}
+      density(workshop.total(program.densities)), spaces(program.cellSpaces()) {}
 
 void Starts::setCentres(State &state, std::span<const double> given) {
   std::vector<Computation> plates = program.computations;
@@ -73,12 +69,12 @@ void Starts::setCentres(State &state, std::span<const double> given) {
     if (!given.empty())
       plate.value = select(less(abs(byCell(given)), INFINITY), byCell(given), plate.value);
     plate.value = inside(plate.value, byCell(program.bounds.lower), byCell(program.bounds.upper),
-                         *spaces[plate.target.wholeAt(0)]);
+                         spaces[plate.target.wholeAt(0)]);
     plates.push_back(std::move(plate));
   }
   std::vector<bool> wanted(program.cellCount());
   for (Cell cell = 0; cell < program.cellCount(); ++cell)
-    wanted[cell] = spaces[cell].has_value();
+    wanted[cell] = program.roles[cell] == Role::Parameter;
   workshop.compile(neededFor(plates, wanted)).run(state);
   meetTotals(state);
   workshop.compile(workshop.dependence.throughCuts()).run(state);

@@ -35,8 +35,7 @@ private:
   runtime::Routine refresh;
   runtime::Total density;
   std::map<int, runtime::Conditionals> penalties;
-  /// For each cell, whether it is a parameter that takes whole values, or else any real ones.
-  std::vector<std::optional<ir::Space>> spaces;
+  std::vector<ir::Space> spaces;
 };
 
 } // namespace lacewing

@@ -106,6 +106,14 @@ Expr Program::nodeCell(const Density &density) const {
   return density.node + arrays[origins[density.origin].array].base;
 }
 
+std::vector<Space> Program::cellSpaces() const {
+  std::vector<Space> spaces(cellCount(), Space::Real);
+  for (const Unknown &unknown : unknowns)
+    for (const Cell cell : unknown.members.cells)
+      spaces[cell] = unknown.space;
+  return spaces;
+}
+
 bool Program::isUnbounded(const Unknown &unknown) const {
   return unknown.space == Space::Real && std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
            return std::isinf(bounds.lower[cell]) && std::isinf(bounds.upper[cell]);

@@ -143,6 +143,8 @@ struct Program {
   [[nodiscard]] std::string cellName(Cell cell) const;
   /// The first cell of the node that each term of `density` belongs to, if it is unobserved.
   [[nodiscard]] Expr nodeCell(const Density &density) const;
+  /// By cell, the space of the unknown that it belongs to; Real where there is none.
+  [[nodiscard]] std::vector<Space> cellSpaces() const;
   /// Its members may be any real numbers.
   [[nodiscard]] bool isUnbounded(const Unknown &unknown) const;
   /// The array's name if `unknown` is the only one in it, and otherwise the left side as written.

@@ -64,7 +64,6 @@ public:
     const double effects = effectOf({0}) + effectOf({1}) + effectOf({2});
     fit.error = std::max(residuals.field, std::min(residuals.expansion, 1.0) * effects);
     fit.correction = effectOf({0, 1, 2});
-    fit.points = points.size();
     if (!giveUpIfInaccurate || fit.error <= kMostInlaError)
       fit.summaries = summariseMonitors();
     if (watch.mustStop())

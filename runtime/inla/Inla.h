@@ -28,7 +28,6 @@ struct InlaFit {
   double error = 0;
   /// How far the next-order terms moved a hyperparameter, in its sd.
   double correction = 0;
-  std::size_t points = 0;
 };
 
 struct InlaFailure {

@@ -93,10 +93,6 @@ double SparseCholesky::logDeterminant() const {
   return parts->factor.diagonal().array().log().sum();
 }
 
-std::int64_t SparseCholesky::fill() const {
-  return parts->factor.lower().nonZeros() + parts->pattern.size();
-}
-
 void SparseCholesky::solve(std::span<double> x) {
   auto &[pattern, matrix, factor, work] = *parts;
   for (int i = 0; i < pattern.size(); ++i)

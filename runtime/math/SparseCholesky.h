@@ -38,8 +38,6 @@ public:
   /// `values` are by slot. False unless the matrix is positive definite.
   [[nodiscard]] bool factorise(std::span<const double> values);
   [[nodiscard]] double logDeterminant() const;
-  /// The number of entries of the factor.
-  [[nodiscard]] std::int64_t fill() const;
 
   /// x becomes Q⁻¹ x.
   void solve(std::span<double> x);

@@ -50,8 +50,7 @@ private:
         position.swap(proposal);
         current = proposed;
       }
-      ++tally.proposals;
-      tally.accepted += accepted ? 1 : 0;
+
       if (adapting > 0)
         adapt(chance);
     }

@@ -66,8 +66,7 @@ private:
           state[moves[k].from] = moves[k].oldFrom;
           state[moves[k].to] = moves[k].oldTo;
         }
-        ++tally.proposals;
-        tally.accepted += accepted ? 1 : 0;
+
         if (adapting > 0)
           scale[k] = std::max(scale[k] * (accepted ? 1.06 : 0.96),
                               target->space == Space::Whole ? 1 : 1e-100);

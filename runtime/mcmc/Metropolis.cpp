@@ -70,8 +70,7 @@ private:
       member.position.swap(member.proposal);
       member.logDensity = logDensity;
     }
-    ++tally.proposals;
-    tally.accepted += accepted ? 1 : 0;
+
     if (adapting > 0) {
       const double gain = 1 / std::sqrt(1.0 + warmupLength - adapting);
       member.scale *=

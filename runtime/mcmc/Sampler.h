@@ -5,16 +5,12 @@ namespace lacewing::runtime {
 
 /// What a sampler has counted since warm-up ended.
 struct Tally {
-  std::int64_t proposals = 0;
-  std::int64_t accepted = 0;
   std::int64_t trajectories = 0;
   std::int64_t divergences = 0;
   /// Steps that could not move, since the conditional distribution was improper or not a number.
   std::int64_t failures = 0;
 
   Tally &operator+=(const Tally &other) {
-    proposals += other.proposals;
-    accepted += other.accepted;
     trajectories += other.trajectories;
     divergences += other.divergences;
     failures += other.failures;
