@@ -88,8 +88,10 @@ FieldTerm findPredictors(int density, const Expr &value, Degree &degree) {
   return term;
 }
 
-std::variant<FieldTerm, std::string_view> analyse(const Dependence &dependence, int density,
-                                                  const UnknownSet &field, FieldKind kind) {
+} // namespace
+
+std::variant<FieldTerm, std::string_view> findFieldTerm(const Dependence &dependence, int density,
+                                                        const UnknownSet &field, FieldKind kind) {
   const Density &plate = dependence.program.densities[density];
   if (dependence.involves({plate.domain, plate.support}, field))
     return "puts a condition on it";
@@ -122,8 +124,6 @@ std::variant<FieldTerm, std::string_view> analyse(const Dependence &dependence, 
   return term;
 }
 
-} // namespace
-
 LatentField findField(const Dependence &dependence, const UnknownSet &candidates, FieldKind kind) {
   const Program &program = dependence.program;
   std::vector<int> order(candidates.begin(), candidates.end());
@@ -139,7 +139,7 @@ LatentField findField(const Dependence &dependence, const UnknownSet &candidates
     field.unknowns.insert(unknown);
     std::map<int, FieldTerm> changed;
     for (const int density : dependence.densitiesOf({unknown})) {
-      auto result = analyse(dependence, density, field.unknowns, kind);
+      auto result = findFieldTerm(dependence, density, field.unknowns, kind);
       if (const auto *obstacle = std::get_if<std::string_view>(&result)) {
         field.excluded[unknown] = {
             fmt::format("{} {}", dependence.describe(program.densities[density]), *obstacle)};

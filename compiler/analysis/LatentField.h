@@ -3,6 +3,7 @@
 #include "compiler/analysis/Terms.h"
 
 #include <map>
+#include <variant>
 
 namespace lacewing {
 
@@ -39,6 +40,10 @@ enum class FieldKind {
   /// then has one mode for each value of the other unknowns.
   LatentGaussian,
 };
+
+/// One density as a term of `field`, or what the density does that prevents it.
+[[nodiscard]] std::variant<FieldTerm, std::string_view>
+findFieldTerm(const Dependence &dependence, int density, const UnknownSet &field, FieldKind kind);
 
 /// A large set of `candidates` that forms a field, found by adding the largest unknowns first.
 /// Independent effects, random walks, autoregressions and multivariate normals need no catalogue:

@@ -1,14 +1,11 @@
 #include "runtime/inla/Laplace.h"
 
+#include "runtime/math/Vectors.h"
+
 #include <cfloat>
-#include <numeric>
 
 namespace lacewing::runtime {
 namespace {
-
-double dot(std::span<const double> a, std::span<const double> b) {
-  return std::transform_reduce(a.begin(), a.end(), b.begin(), 0.0);
-}
 
 /// The seven-point Gauss-Hermite rule for a standard normal.
 constexpr std::array kNodes{0.0,

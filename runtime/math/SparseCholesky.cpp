@@ -55,6 +55,32 @@ std::int32_t SparsePattern::slot(std::int32_t i, std::int32_t j) const {
       rows.begin());
 }
 
+std::vector<SparsePattern::Entry> SparsePattern::entries() const {
+  std::vector<std::int32_t> variables(size());
+  for (std::int32_t i = 0; i < size(); ++i)
+    variables[positions[i]] = i;
+  std::vector<Entry> all;
+  for (std::int32_t column = 0; column < size(); ++column)
+    for (std::int32_t at = starts[column]; at < starts[column + 1]; ++at)
+      all.emplace_back(variables[rows[at]], variables[column]);
+  return all;
+}
+
+SparsePattern::Work SparsePattern::work() const {
+  const std::vector<double> ones(slotCount(), 1);
+  Factor factor;
+  factor.analyzePattern(Eigen::Map<const Matrix>(size(), size(), slotCount(), starts.data(),
+                                                 rows.data(), ones.data()));
+  Work total;
+  for (int j = 0; j < size(); ++j) {
+    const double height =
+        2.0 + factor.lower().outerIndexPtr()[j + 1] - factor.lower().outerIndexPtr()[j];
+    total.factorise += height * (height + 4) / 2;
+    total.substitute += height;
+  }
+  return total;
+}
+
 struct SparseCholesky::Parts {
   const SparsePattern &pattern;
   Matrix matrix;
@@ -94,16 +120,32 @@ double SparseCholesky::logDeterminant() const {
 }
 
 void SparseCholesky::solve(std::span<double> x) {
+  colourTransposed(x);
+  colour(x);
+}
+
+void SparseCholesky::colourTransposed(std::span<double> g) {
   auto &[pattern, matrix, factor, work] = *parts;
   for (int i = 0; i < pattern.size(); ++i)
-    work[pattern.positions[i]] = x[i];
+    work[pattern.positions[i]] = g[i];
   for (int j = 0; j < pattern.size(); ++j) {
     const double pivot = work[j];
     for (Matrix::InnerIterator entry(factor.lower(), j); entry; ++entry)
       work[entry.index()] -= entry.value() * pivot;
-    work[j] = pivot / factor.diagonal()[j];
+    g[j] = pivot / std::sqrt(factor.diagonal()[j]);
   }
-  parts->backSubstitute(x);
+}
+
+void SparseCholesky::whiten(std::span<double> x) {
+  auto &[pattern, matrix, factor, work] = *parts;
+  for (int i = 0; i < pattern.size(); ++i)
+    work[pattern.positions[i]] = x[i];
+  for (int j = 0; j < pattern.size(); ++j) {
+    double sum = work[j];
+    for (Matrix::InnerIterator entry(factor.lower(), j); entry; ++entry)
+      sum += entry.value() * work[entry.index()];
+    x[j] = sum * std::sqrt(factor.diagonal()[j]);
+  }
 }
 
 void SparseCholesky::colour(std::span<double> z) {

@@ -17,6 +17,16 @@ public:
   [[nodiscard]] std::int32_t size() const { return static_cast<std::int32_t>(positions.size()); }
   [[nodiscard]] std::int32_t slotCount() const { return starts.back(); }
   [[nodiscard]] std::int32_t slot(std::int32_t i, std::int32_t j) const;
+  /// One entry for each slot that stands for any, the diagonal included.
+  [[nodiscard]] std::vector<Entry> entries() const;
+
+  /// In multiply-adds of a scalar loop.
+  struct Work {
+    double factorise = 0;
+    /// Of one triangular solve.
+    double substitute = 0;
+  };
+  [[nodiscard]] Work work() const;
 
 private:
   friend class SparseCholesky;
@@ -43,6 +53,9 @@ public:
   void solve(std::span<double> x);
   /// Independent standard normals become a draw from N(0, Q⁻¹).
   void colour(std::span<double> z);
+  /// With T the matrix that colour() applies, g becomes T' g, and x becomes T⁻¹ x.
+  void colourTransposed(std::span<double> g);
+  void whiten(std::span<double> x);
   /// The entries of Q⁻¹ in the slots of Q (Takahashi, Fagan and Chen 1973).
   void selectedInverse(std::span<double> values);
 

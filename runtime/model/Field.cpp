@@ -95,7 +95,9 @@ void Field::gradient(std::span<double> out) const {
   }
 }
 
-bool Field::factorise() {
+bool Field::factorise() { return factor.factorise(assemble()); }
+
+std::span<const double> Field::assemble() {
   std::ranges::fill(precision, 0);
   for (std::size_t k = 0; k < model().curvatures.size(); ++k) {
     const FieldModel::Curvature &curvature = model().curvatures[k];
@@ -113,7 +115,7 @@ bool Field::factorise() {
       });
     }
   }
-  return factor.factorise(precision);
+  return precision;
 }
 
 void Field::multiply(int predictor, std::span<const double> x, std::span<double> out) const {

@@ -86,6 +86,9 @@ public:
   /// These two use the series as they stand.
   void gradient(std::span<double> out) const;
   [[nodiscard]] bool factorise();
+  /// Q, by the slots of `pattern()`. It lasts until the next call of this or of factorise().
+  [[nodiscard]] std::span<const double> assemble();
+  [[nodiscard]] const SparsePattern &pattern() const { return structure->pattern; }
 
   /// out = A x, for one predictor.
   void multiply(int predictor, std::span<const double> x, std::span<double> out) const;

@@ -1,0 +1,41 @@
+#pragma once
+#include "runtime/math/SparseCholesky.h"
+
+namespace lacewing::runtime {
+
+/// The normal distribution with a sparse precision Q, confined to where some groups of elements
+/// each add up to zero (C x = 0). Q may be singular across that subspace.
+///
+/// In the coordinates that whiten Q, the constraints are orthogonality to a few unit vectors.
+class ConstrainedCholesky {
+public:
+  using Groups = std::vector<std::vector<std::int32_t>>;
+  /// Both must outlive this.
+  ConstrainedCholesky(const SparsePattern &pattern, const Groups &sums);
+
+  [[nodiscard]] bool factorise(std::span<const double> values);
+  /// Of Q on the subspace, up to a constant: log |Q| + log |C Q⁻¹ C'|.
+  [[nodiscard]] double logDeterminant() const { return factor.logDeterminant() + logConstraints; }
+
+  /// As those of SparseCholesky, with the covariance on the subspace in place of Q⁻¹.
+  void solve(std::span<double> x);
+  void colour(std::span<double> z);
+  void colourTransposed(std::span<double> g);
+  /// For an x in the subspace.
+  void whiten(std::span<double> x) { factor.whiten(x); }
+
+  /// Removes from a whitened vector the part that colour() ignores, and returns its squared length.
+  double project(std::span<double> z) const;
+
+private:
+  const Groups &groups;
+  SparseCholesky factor;
+  std::vector<std::int32_t> diagonalSlots;
+  std::vector<double> lifted;
+  /// Orthonormal, one for each group.
+  std::vector<std::vector<double>> normals;
+  std::size_t size;
+  double logConstraints = 0;
+};
+
+} // namespace lacewing::runtime
