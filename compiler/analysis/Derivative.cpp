@@ -128,6 +128,15 @@ std::optional<Expr> partial(const Expr &node, std::size_t operand) {
   }
 }
 
+std::vector<Expr> operandsOfJumps(const Expr &expr) {
+  std::vector<Expr> operands;
+  for (const Expr &node : nodesOf({expr}))
+    for (std::size_t k = 0; k < node->operands.size(); ++k)
+      if (!node[k].isData() && (node.is(Op::Load) || !partial(node, k)))
+        operands.push_back(node[k]);
+  return operands;
+}
+
 std::vector<Adjoint> adjoints(const Expr &expr, const Expr &seed,
                               const std::function<bool(const Expr &)> &isLeaf) {
   Contains active(isLeaf);

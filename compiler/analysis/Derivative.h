@@ -7,6 +7,10 @@ namespace lacewing {
 /// operand, or where no formula is known.
 [[nodiscard]] std::optional<ir::Expr> partial(const ir::Expr &node, std::size_t operand);
 
+/// The unknown operands in which a node of `expr` has no partial derivative, stochastic indices
+/// among them.
+[[nodiscard]] std::vector<ir::Expr> operandsOfJumps(const ir::Expr &expr);
+
 struct Adjoint {
   ir::Expr leaf;
   ir::Expr value;

@@ -22,12 +22,8 @@ std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
       rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target));
   };
   const auto markJumps = [&](const Expr &value, int origin) {
-    std::vector<Expr> operands;
-    for (const Expr &node : nodesOf({value}))
-      for (std::size_t k = 0; k < node->operands.size(); ++k)
-        if (!node[k].isData() && (node.is(Op::Load) || !partial(node, k)))
-          operands.push_back(node[k]);
-    mark(dependence.unknownsIn(operands), "passes a jump or has no known derivative in", origin);
+    mark(dependence.unknownsIn(operandsOfJumps(value)),
+         "passes a jump or has no known derivative in", origin);
   };
   for (const Density &density : program.densities) {
     mark(dependence.unknownsIn({density.support}), "moves the support of", density.origin);

@@ -90,6 +90,27 @@ Terms TermCollector::collect(const Expr &expr) {
   }
 }
 
+Terms termsInUnknowns(const Expr &expr) {
+  return TermCollector([](const Expr &e) { return !e.isData(); },
+                       TermCollector::Products::Keep)(expr);
+}
+
+std::optional<std::vector<std::int32_t>> mergeAlike(Terms &terms, std::vector<Expr> keys,
+                                                    std::int64_t count) {
+  std::ranges::transform(terms, std::back_inserter(keys), &Term::statistic);
+  std::optional<Grouping> groups = groupBy(nodesOf(keys, Op::Column), count, count / 2);
+  if (!groups)
+    return std::nullopt;
+  Rewriter gather = gathering(groups->firsts);
+  for (Term &term : terms) {
+    std::vector<double> sums(groups->firsts.size());
+    for (std::int64_t k = 0; k < count; ++k)
+      sums[groups->groupOf[k]] += term.coefficient.at(k);
+    term = {column(sums), gather(term.statistic)};
+  }
+  return std::move(groups->firsts);
+}
+
 Expr sumOf(const Terms &terms) {
   Expr sum;
   for (const Term &term : terms)

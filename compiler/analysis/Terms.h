@@ -40,4 +40,13 @@ private:
 
 [[nodiscard]] ir::Expr sumOf(const Terms &terms);
 
+/// Terms with known coefficients and unknown statistics.
+[[nodiscard]] Terms termsInUnknowns(const ir::Expr &expr);
+
+/// Where that at least halves a plate of `count` instances, joins those that agree on `keys` and on
+/// every statistic, and adds up their known coefficients. Returns the first instance of each group;
+/// `terms` are then over those.
+[[nodiscard]] std::optional<std::vector<std::int32_t>>
+mergeAlike(Terms &terms, std::vector<ir::Expr> keys, std::int64_t count);
+
 } // namespace lacewing

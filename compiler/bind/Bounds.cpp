@@ -14,10 +14,10 @@ class BoundFinder {
 public:
   explicit BoundFinder(Program &bound)
       : program(bound), bounds(bound.bounds), spaces(bound.cellSpaces()) {
-    bounds.lower.assign(program.cellCount(), -INFINITY);
-    bounds.upper.assign(program.cellCount(), INFINITY);
+    bounds.lower.resize(program.cellCount(), -INFINITY);
+    bounds.upper.resize(program.cellCount(), INFINITY);
     for (Cell cell = 0; cell < program.cellCount(); ++cell)
-      if (spaces[cell] == Space::Simplex)
+      if (spaces[cell] == Space::Simplex && bounds.upper[cell] > 1)
         std::tie(bounds.lower[cell], bounds.upper[cell]) = std::pair(DBL_MIN, 1);
   }
 

@@ -136,13 +136,7 @@ Expr Distribution::logMass(const std::optional<Expr> &lower,
       spaceOf(*parameters.definition) == ir::Space::Whole ? -floor(-*lower) - 1.0 : *lower;
   if (!upper)
     return logSurvival(below);
-  const auto logDifference = [](const Expr &larger, const Expr &smaller) {
-    return larger + make(Op::Log1mExp, {smaller - larger});
-  };
-  // Either difference is right, but rounding spoils the one between two values near 1. Both tails
-  // keep their relative precision as logs until one underflows.
-  return max(logDifference(logCdf(*upper), logCdf(below)),
-             logDifference(logSurvival(below), logSurvival(*upper)));
+  return logMassBetween(logCdf(below), logSurvival(below), logCdf(*upper), logSurvival(*upper));
 }
 
 Expr Distribution::quantile(const Expr &p) const {

@@ -41,7 +41,7 @@ public:
     nodeOffset = builder.remember(resolveOffset(store, builder.domain, target.flat(0.0)));
   }
 
-  void bind(Observed observed, std::vector<ir::Computation> *parents) {
+  void bind(Observed observed, bool confined, std::vector<ir::Computation> *parents) {
     if (observed == Observed::Partly &&
         (spaceOf(definition) != Space::Real || isObservableFunction(definition)))
       Diagnostic(problem::kPartlyObserved, syntax.target.range, syntax.target.range.text(),
@@ -79,6 +79,8 @@ public:
     if (simulated)
       builder.assign(target, *draw, store.program.draws);
     emitDensities(!simulated);
+    if (observed == Observed::None && (confined || censoring.any()))
+      addTails();
   }
 
 private:
@@ -214,6 +216,23 @@ private:
     }
   }
 
+  void addTails() {
+    ir::Program &program = store.program;
+    if (target.rank() > 0 || spaceOf(definition) != Space::Real || truncation.any() ||
+        (!ir::findAssignment(definition, "logcdf") &&
+         !ir::findAssignment(definition, "logsurvival")))
+      return;
+    const std::size_t before = program.computations.size();
+    const Expr x = target.scalar();
+    const std::vector<Piece> pieces = resolve(
+        store, builder.domain, {nodeOffset, distribution.logCdf(x), distribution.logSurvival(x)});
+    // Temporaries that only the tails read would be dropped as unused.
+    if (program.computations.size() == before)
+      for (const auto &[domain, bound] : pieces)
+        program.tails.push_back(
+            {builder.origin, domain.count, bound[0] + store.base(array), bound[1], bound[2]});
+  }
+
   void addUnknown() {
     ir::Program &program = store.program;
     const Spread all = builder.spread(target.extents);
@@ -321,7 +340,9 @@ void bindStochastic(Variables &variables, int relation, std::vector<ir::Computat
   for (const auto &[observed, instances] : sets)
     NodeSet(own, sets.size() == 1 ? builder.domain : builder.domain.restrictedTo(instances),
             arguments, target)
-        .bind(observed, parents);
+        .bind(observed,
+              observed == NodeSet::Observed::None && variables.isConfined(own.syntax.target.name),
+              parents);
 }
 
 } // namespace lacewing::bind

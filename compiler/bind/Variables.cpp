@@ -69,6 +69,14 @@ Variables::Variables(Context &shared, std::span<const ir::Relation> model,
       used->second.declaration = &declaration;
 }
 
+bool Variables::isConfined(const std::string &name) const {
+  return std::ranges::any_of(relations, [&](const ir::Relation &relation) {
+    const ast::Expr &call = relation.value;
+    return relation.stochastic && std::ranges::count(call.operands, name, &ast::Expr::name) > 0 &&
+           isObservableFunction(findDistribution(context.library, call));
+  });
+}
+
 std::span<const int> Variables::definersOf(const std::string &name) const {
   const auto found = variables.find(name);
   return found == variables.end() ? std::span<const int>() : found->second.definers;

@@ -33,6 +33,9 @@ public:
   [[nodiscard]] Tensor target(int relation);
   [[nodiscard]] std::span<const int> definersOf(const std::string &name) const;
 
+  /// It is an argument of an observable function, such as `dinterval`.
+  [[nodiscard]] bool isConfined(const std::string &name) const;
+
 private:
   struct Variable {
     std::vector<int> definers;

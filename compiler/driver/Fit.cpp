@@ -4,6 +4,7 @@
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/Inits.h"
 #include "compiler/driver/Monitors.h"
+#include "compiler/driver/Pipeline.h"
 #include "compiler/driver/Starts.h"
 #include "compiler/driver/Stopwatch.h"
 #include "compiler/driver/Verdict.h"
@@ -174,12 +175,9 @@ private:
 
 Analysed::Analysed(ir::Program &program, const FitOptions &options)
     : monitored(options.monitors.empty()
-                    ? std::vector<Cell>()
+                    ? defaultMonitors(Dependence(program), options.everyNode)
                     : namedMonitors(program, fmt::to_string(fmt::join(options.monitors, ",")))),
-      dependence(program) {
-  if (options.monitors.empty())
-    monitored = defaultMonitors(dependence, options.everyNode);
-}
+      dependence(specialiseProgram(program, monitored)) {}
 
 Fit fitModel(ir::Program &program, const FitOptions &options, const runtime::Watch &watch,
              Warnings &warnings) {

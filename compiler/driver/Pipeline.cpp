@@ -1,5 +1,6 @@
 #include "compiler/driver/Pipeline.h"
 
+#include "compiler/analysis/Censoring.h"
 #include "compiler/analysis/Sufficiency.h"
 #include "compiler/bind/Bounds.h"
 #include "compiler/bind/Evidence.h"
@@ -100,6 +101,12 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
   attachSolverBodies(program);
   // Last: it needs whole terms, and logarithms that ranges have split.
   reduceToSufficientStatistics(program);
+  verify(program);
+  return program;
+}
+
+const ir::Program &specialiseProgram(ir::Program &program, std::span<const ir::Cell> monitored) {
+  integrateCensored(program, monitored);
   verify(program);
   return program;
 }

@@ -23,4 +23,7 @@ struct ModelRequest {
 [[nodiscard]] ir::Program compileProgram(const ast::File &file, const Dataset &data,
                                          const BindOptions &options, Warnings &warnings);
 
+/// The passes that need to know what will be reported. Returns `program`.
+const ir::Program &specialiseProgram(ir::Program &program, std::span<const ir::Cell> monitored);
+
 } // namespace lacewing

@@ -62,6 +62,8 @@ Simplified simplifyProduct(const Expr &a, const Expr &b) {
     return (-a) * b[0];
   if (a == b)
     return square(a);
+  if (a.is(Op::Exp) && b.is(Op::Exp) && a->range.finite && b->range.finite)
+    return exp(a[0] + b[0]);
   return {};
 }
 
@@ -191,6 +193,16 @@ Expr make(Op op, std::vector<Expr> operands) {
   if (known)
     return fold(op, operands, range);
   return Expr::intern({.op = op, .operands = std::move(operands), .range = range});
+}
+
+Expr logMassBetween(const Expr &belowA, const Expr &aboveA, const Expr &belowB,
+                    const Expr &aboveB) {
+  const auto logDifference = [](const Expr &larger, const Expr &smaller) {
+    return larger + make(Op::Log1mExp, {smaller - larger});
+  };
+  // Either difference is right, but rounding spoils the one between two values near 1. Both tails
+  // keep their relative precision as logs until one underflows.
+  return max(logDifference(belowB, belowA), logDifference(aboveA, aboveB));
 }
 
 std::vector<Expr> conjuncts(const Expr &condition) {

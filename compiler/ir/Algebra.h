@@ -31,6 +31,10 @@ inline Expr select(const Expr &condition, const Expr &yes, const Expr &no) {
   return make(Op::Select, {condition, yes, no});
 }
 
+/// log P(a < X <= b), from the logs of the tails below and above each end.
+[[nodiscard]] Expr logMassBetween(const Expr &belowA, const Expr &aboveA, const Expr &belowB,
+                                  const Expr &aboveB);
+
 /// The operands of a chain of `&&`.
 [[nodiscard]] std::vector<Expr> conjuncts(const Expr &condition);
 

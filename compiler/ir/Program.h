@@ -20,6 +20,8 @@ enum class Role : std::uint8_t {
   Parameter,
   /// Stochastic, but informs nothing: simulated after each draw, if monitored.
   Predictive,
+  /// Censored, and integrated out of the posterior.
+  Integrated,
 };
 
 /// A variable of the model, or an unnamed temporary. Its first index runs fastest.
@@ -107,6 +109,16 @@ struct Density {
   void rewrite(Rewriter &rewriter);
 };
 
+/// The logs of P(X <= x) and P(X > x) for a plate of nodes that may be censored, where x is the
+/// node's own cell.
+struct Tails {
+  int origin = 0;
+  std::int64_t count = 0;
+  Expr cell;
+  Expr below;
+  Expr above;
+};
+
 /// The unobserved elements that one relation defines.
 struct Unknown {
   int origin = 0;
@@ -132,6 +144,7 @@ struct Program {
   /// For unobserved nodes, given their parents: a typical value, and a random one.
   std::vector<Computation> centres;
   std::vector<Computation> draws;
+  std::vector<Tails> tails;
 
   [[nodiscard]] Cell cellCount() const { return static_cast<Cell>(values.size()); }
   /// The first cell of one of `arrays`, which gets its cells now if it had none.

@@ -105,6 +105,10 @@ std::string explain(const Dependence &dependence, const Plan &plan) {
       text += fmt::format("  {}\n", reason);
   }
   for (const Array &array : program.arrays)
+    if (const auto count = std::ranges::count(program.rolesOf(array), Role::Integrated))
+      text += fmt::format("{}: {} censored, and replaced by the probability of the interval\n",
+                          array.name, count == 1 ? "1 value" : fmt::format("{} values", count));
+  for (const Array &array : program.arrays)
     if (const auto count = std::ranges::count(program.rolesOf(array), Role::Predictive))
       text += fmt::format("{}: {} simulated after each draw, if monitored\n", array.name,
                           count == 1 ? "1 value" : fmt::format("{} values", count));

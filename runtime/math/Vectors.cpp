@@ -4,6 +4,7 @@
 
 // Tells the compiler of the vector forms in glibc's libmvec.
 extern "C" [[gnu::simd("notinbranch")]] double exp(double) noexcept; // NOLINT
+extern "C" [[gnu::simd("notinbranch")]] double log(double) noexcept; // NOLINT
 
 namespace lacewing::runtime {
 
@@ -34,6 +35,11 @@ LACEWING_VECTORISED void scale(std::span<double> x, double factor) {
 LACEWING_VECTORISED void exponentiate(std::span<double> x) {
   for (double &value : x)
     value = exp(value);
+}
+
+LACEWING_VECTORISED void takeLogarithms(std::span<double> x) {
+  for (double &value : x)
+    value = log(value);
 }
 
 } // namespace lacewing::runtime

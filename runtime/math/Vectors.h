@@ -10,5 +10,6 @@ void addMultiple(std::span<double> y, double factor, std::span<const double> x);
 void scale(std::span<double> x, double factor);
 /// Replaces each element by its exponential.
 void exponentiate(std::span<double> x);
+void takeLogarithms(std::span<double> x);
 
 } // namespace lacewing::runtime
