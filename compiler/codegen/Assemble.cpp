@@ -18,19 +18,6 @@ namespace {
 
 using namespace ir;
 
-/// Computes and simulates `cells`, from the parameters and stored values, which it marks in `read`.
-runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
-                             std::vector<bool> &read) {
-  const Program &program = workshop.program;
-  std::vector<Computation> plates = restrictToCells(
-      program.computations, [&](Cell cell) { return workshop.dependence.writers[cell].plate < 0; });
-  std::ranges::copy(program.draws, std::back_inserter(plates));
-  read.assign(program.cellCount(), false);
-  for (const Cell cell : cells)
-    read[cell] = true;
-  return workshop.compile(neededFor(plates, read));
-}
-
 runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
   std::vector<Density> parts;
   for (const int density : workshop.dependence.densitiesOf(unknowns))
@@ -45,6 +32,18 @@ runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
 }
 
 } // namespace
+
+runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
+                             std::vector<bool> &read) {
+  const Program &program = workshop.program;
+  std::vector<Computation> plates = restrictToCells(
+      program.computations, [&](Cell cell) { return workshop.dependence.writers[cell].plate < 0; });
+  std::ranges::copy(program.draws, std::back_inserter(plates));
+  read.assign(program.cellCount(), false);
+  for (const Cell cell : cells)
+    read[cell] = true;
+  return workshop.compile(neededFor(plates, read));
+}
 
 runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                                   std::vector<Cell> recorded) {
@@ -99,42 +98,6 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
   if (!logDensity)
     logDensity = model.logDensity.emplace(workshop.total(program.densities)).result;
   model.recorded.push_back(*logDensity);
-  return model;
-}
-
-runtime::InlaModel assembleInla(Workshop &workshop, const LatentField &field,
-                                const std::vector<Cell> &monitored) {
-  const Program &program = workshop.program;
-  const Dependence &dependence = workshop.dependence;
-  runtime::InlaModel model{{}, monitored};
-  runtime::LatentModel &latent = model.latent;
-  latent.field = std::make_shared<const runtime::FieldStructure>(
-      buildField(workshop, field, FieldKind::LatentGaussian));
-  for (const auto &[unknown, why] : field.excluded)
-    for (const Cell cell : program.unknowns[unknown].members.cells) {
-      latent.hyperparameters.push_back(cell);
-      latent.intervals.push_back({program.bounds.lower[cell], program.bounds.upper[cell]});
-    }
-  latent.refresh = workshop.compile(dependence.stored);
-  std::vector<Density> rest;
-  std::ranges::copy_if(program.densities, std::back_inserter(rest), [&](const Density &density) {
-    return !dependence.involves(density.roots(), field.unknowns);
-  });
-  latent.rest = workshop.total(rest);
-
-  const auto inField = [&](Cell cell) {
-    return field.unknowns.contains(dependence.unknownAt(cell));
-  };
-  std::vector<Cell> derived;
-  std::ranges::remove_copy_if(monitored, std::back_inserter(derived), inField);
-  std::vector<bool> read;
-  model.report = buildReport(workshop, derived, read);
-  model.reportReadsField =
-      std::ranges::any_of(latent.field->model.cells, [&](Cell cell) { return read[cell]; });
-  for (const Cell cell : monitored)
-    read[cell] = true;
-  model.watched =
-      instancesWhere(program.cellCount(), [&](Cell cell) { return read[cell] && inField(cell); });
   return model;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 #include "compiler/codegen/Workshop.h"
 #include "compiler/plan/Plan.h"
-#include "runtime/inla/Inla.h"
 #include "runtime/mcmc/Chains.h"
 
 /// From a plan to what the runtime runs, once the workshop's backend has finished.
@@ -11,7 +10,8 @@ namespace lacewing {
 [[nodiscard]] runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                                                 std::vector<ir::Cell> recorded);
 
-[[nodiscard]] runtime::InlaModel assembleInla(Workshop &workshop, const LatentField &field,
-                                              const std::vector<ir::Cell> &monitored);
+/// Computes and simulates `cells`, from the parameters and stored values, which it marks in `read`.
+[[nodiscard]] runtime::Routine buildReport(Workshop &workshop, std::span<const ir::Cell> cells,
+                                           std::vector<bool> &read);
 
 } // namespace lacewing

@@ -1,6 +1,7 @@
 #include "compiler/driver/Commands.h"
 
 #include "compiler/codegen/Assemble.h"
+#include "compiler/codegen/InlaKernels.h"
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/FitFolder.h"
 #include "compiler/driver/Inits.h"

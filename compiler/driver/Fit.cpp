@@ -3,6 +3,7 @@
 #include "compiler/codegen/Assemble.h"
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/Inits.h"
+#include "compiler/driver/InlaRoute.h"
 #include "compiler/driver/Monitors.h"
 #include "compiler/driver/Starts.h"
 #include "compiler/driver/Stopwatch.h"
@@ -86,35 +87,14 @@ private:
 
   /// Returns whether the fit is done.
   bool tryInla(const LatentField &field) {
-    const bool insist = options.plan.method == Method::Inla;
-    Workshop workshop(analysed.dependence, jit);
-    const runtime::InlaModel model = assembleInla(workshop, field, analysed.monitored);
-    jit.finish();
-    time("compile");
-    runtime::State state = start(workshop, 0, false);
-    time("start");
-    const auto outcome = fitInla(model, state, !insist, watch);
-    time("inla");
-    const auto *result = std::get_if<runtime::InlaFit>(&outcome);
-    if (result && (insist || result->error <= runtime::kMostInlaError)) {
-      fit.method = Method::Inla;
-      fit.error = result->error;
-      fit.verdict = judgeInla(*result);
-      keepSummaries(result->summaries);
-      return true;
-    }
-    const std::string why =
-        watch.mustStop() ? "the run was cut short"
-        : result         ? fmt::format("its estimated error is {:.2f} posterior sd", result->error)
-                         : std::get<runtime::InlaFailure>(outcome).reason;
-    if (!insist && !watch.mustStop()) {
-      fit.notes.push_back(
-          fmt::format("INLA was tried first, but {}; this fit is by exact MCMC", why));
-      return false;
-    }
-    fit.method = Method::Inla;
-    fit.verdict = {false, fmt::format("INLA gave no result: {}.", why)};
-    return true;
+    const auto summaries =
+        fitByInla({analysed, options, watch, jit, fit,
+                   [&](const Workshop &workshop) { return start(workshop, 0, false); },
+                   [&](const std::string &stage) { time(stage); }},
+                  field);
+    if (summaries && !summaries->empty())
+      keepSummaries(*summaries);
+    return summaries.has_value();
   }
 
   /// Returns false if NUTS kept diverging.

@@ -9,8 +9,6 @@ namespace {
 
 using Ending = runtime::Assessment::Ending;
 
-Verdict distrust(const std::string &why) { return {false, "Do not trust this fit: " + why + "."}; }
-
 std::string_view adviceFor(Ending ending) {
   switch (ending) {
   case Ending::FixedLength:
@@ -23,6 +21,8 @@ std::string_view adviceFor(Ending ending) {
 }
 
 } // namespace
+
+Verdict distrust(const std::string &why) { return {false, "Do not trust this fit: " + why + "."}; }
 
 Verdict judgeChains(const runtime::Assessment &assessment, const runtime::StoppingRule &rule,
                     std::span<const std::string> names, const std::string &stuck) {
@@ -62,17 +62,6 @@ Verdict judgeChains(const runtime::Assessment &assessment, const runtime::Stoppi
                     skipped, skipped == 1 ? "" : "s");
   if (tally.divergences > 0)
     text += fmt::format("; {} of {} trajectories diverged", tally.divergences, tally.trajectories);
-  return {true, text + "."};
-}
-
-Verdict judgeInla(const runtime::InlaFit &fit) {
-  if (!(fit.error <= runtime::kMostInlaError))
-    return distrust(fmt::format("INLA may be off by {:.2f} posterior sd; use --method auto or mcmc",
-                                fit.error));
-  std::string text =
-      fmt::format("INLA passed its check: the estimated error is {:.3f} posterior sd", fit.error);
-  if (fit.correction > runtime::kMostInlaError)
-    text += fmt::format(", after a correction of {:.2f} sd", fit.correction);
   return {true, text + "."};
 }
 

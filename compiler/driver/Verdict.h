@@ -1,6 +1,5 @@
 #pragma once
 #include "compiler/driver/Fit.h"
-#include "runtime/inla/Inla.h"
 #include "runtime/mcmc/Convergence.h"
 
 namespace lacewing {
@@ -10,6 +9,6 @@ namespace lacewing {
                                   const runtime::StoppingRule &rule,
                                   std::span<const std::string> names, const std::string &stuck);
 
-[[nodiscard]] Verdict judgeInla(const runtime::InlaFit &fit);
+[[nodiscard]] Verdict distrust(const std::string &why);
 
 } // namespace lacewing

@@ -1,11 +1,12 @@
 #include "compiler/plan/Explain.h"
 
+#include "compiler/plan/ExplainInla.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace lacewing {
-namespace {
 
 using namespace ir;
 
@@ -26,7 +27,6 @@ std::string countOf(const Program &program, const UnknownSet &unknowns) {
   return fmt::format("{} value{}", count, count == 1 ? "" : "s");
 }
 
-/// A line for each relation whose data the unknowns meet only through sufficient statistics.
 std::string reductions(const Dependence &dependence, const UnknownSet &unknowns) {
   std::map<int, const Density *> byOrigin;
   for (const int index : dependence.densitiesOf(unknowns))
@@ -38,25 +38,6 @@ std::string reductions(const Dependence &dependence, const UnknownSet &unknowns)
                         dependence.describe(*density), density->count, density->reducedFrom);
   return text;
 }
-
-std::string explainInla(const Dependence &dependence, const LatentField &field) {
-  const Program &program = dependence.program;
-  UnknownSet hyperparameters;
-  for (const auto &[unknown, why] : field.excluded)
-    hyperparameters.insert(unknown);
-  std::string text = fmt::format("  latent Gaussian field: {} ({})\n  hyperparameters: {}\n",
-                                 namesOf(program, field.unknowns), countOf(program, field.unknowns),
-                                 namesOf(program, hyperparameters));
-  std::set<std::string> likelihoods;
-  for (const FieldTerm &term : field.terms)
-    if (term.curved)
-      likelihoods.insert(dependence.describe(program.densities[term.density]));
-  for (const std::string &likelihood : likelihoods)
-    text += fmt::format("  {} is log-concave in one linear predictor\n", likelihood);
-  return text + reductions(dependence, field.unknowns);
-}
-
-} // namespace
 
 std::string headline(const Program &program, const Step &step) {
   const std::string names = namesOf(program, step.unknowns);

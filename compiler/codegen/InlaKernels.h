@@ -1,0 +1,12 @@
+#pragma once
+#include "compiler/analysis/LatentField.h"
+#include "compiler/codegen/Workshop.h"
+#include "runtime/inla/Inla.h"
+
+namespace lacewing {
+
+/// All that INLA runs, ready once the workshop's backend has finished.
+[[nodiscard]] runtime::InlaModel assembleInla(Workshop &workshop, const LatentField &field,
+                                              const std::vector<ir::Cell> &monitored);
+
+} // namespace lacewing
