@@ -99,7 +99,7 @@ private:
     if (const auto found = known.find(value); found != known.end())
       return found->second;
     const std::int64_t size = value->uniform ? 1 : count;
-    const Series result{workshop.scratch(size), value->uniform ? 0 : 1};
+    const Series result{workshop.scratch(size), value->uniform ? 0 : 1, value.isData()};
     const Effect effect = store(sequence(size, result.first), value);
     const bool readsField = std::ranges::any_of(loadsOf({value}), [&](const Expr &access) {
       return access[0]->range.lower >= workshop.program.cellCount() ||

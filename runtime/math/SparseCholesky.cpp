@@ -1,194 +1,174 @@
 #include "runtime/math/SparseCholesky.h"
 
-#include <Eigen/OrderingMethods>
-#include <Eigen/SparseCholesky>
+#include "runtime/math/Lanes.h"
+#include "runtime/math/Products.h"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 namespace lacewing::runtime {
 namespace {
 
-using Matrix = Eigen::SparseMatrix<double>;
+constexpr std::size_t kLineBytes = 64;
 
-Matrix upperTriangle(std::span<const SparsePattern::Entry> entries,
-                     std::span<const std::int32_t> positions) {
-  const auto size = static_cast<int>(positions.size());
-  std::vector<Eigen::Triplet<double>> triplets;
-  triplets.reserve(entries.size() + size);
-  for (const auto &[i, j] : entries)
-    triplets.emplace_back(std::min(positions[i], positions[j]),
-                          std::max(positions[i], positions[j]), 1);
-  for (int i = 0; i < size; ++i)
-    triplets.emplace_back(i, i, 1);
-  Matrix matrix(size, size);
-  matrix.setFromTriplets(triplets.begin(), triplets.end());
-  return matrix;
+double *nextCacheLine(double *pointer) {
+  return pointer + (-reinterpret_cast<std::uintptr_t>(pointer) % kLineBytes) / sizeof(double);
 }
 
-/// Eigen's factorisation, with its parts open to read.
-struct Factor : Eigen::SimplicialLDLT<Matrix, Eigen::Upper, Eigen::NaturalOrdering<int>> {
-  /// Without the unit diagonal.
-  [[nodiscard]] const Matrix &lower() const { return m_matrix; }
-  [[nodiscard]] const Eigen::VectorXd &diagonal() const { return m_diag; }
-  void refactorise(const Matrix &matrix) { factorize_preordered<true>(matrix); }
-};
+LACEWING_VECTORISED void takeRoots(double *diagonal, double *reciprocals, std::ptrdiff_t count) {
+  for (std::ptrdiff_t k = 0; k < count; ++k) {
+    diagonal[k] = std::sqrt(diagonal[k]);
+    reciprocals[k] = 1 / diagonal[k];
+  }
+}
+
+/// The full square of a symmetric matrix on some rows, from the places that `updates` give.
+void gatherSquare(std::span<const Update> updates, const double *matrix, std::size_t size,
+                  std::vector<double> &square) {
+  square.resize(size * size);
+  for (const auto &[begin, columns, rowStarts] : updates)
+    for (std::size_t i = 0; i < rowStarts.size(); ++i)
+      for (std::size_t j = 0; j <= i && j < columns.size(); ++j)
+        square[(begin + i) * size + begin + j] = square[(begin + j) * size + begin + i] =
+            matrix[rowStarts[i] + columns[j]];
+}
 
 } // namespace
 
-SparsePattern::SparsePattern(std::int32_t size, std::span<const Entry> entries) : positions(size) {
-  std::iota(positions.begin(), positions.end(), 0);
-  Eigen::PermutationMatrix<Eigen::Dynamic, Eigen::Dynamic, int> order;
-  Eigen::AMDOrdering<int>()(upperTriangle(entries, positions).selfadjointView<Eigen::Upper>(),
-                            order);
-  for (int position = 0; position < size; ++position)
-    positions[order.indices()[position]] = position;
-  const Matrix upper = upperTriangle(entries, positions);
-  starts.assign(upper.outerIndexPtr(), upper.outerIndexPtr() + size + 1);
-  rows.assign(upper.innerIndexPtr(), upper.innerIndexPtr() + upper.nonZeros());
-}
-
-std::int32_t SparsePattern::slot(std::int32_t i, std::int32_t j) const {
-  const auto [row, column] = std::minmax(positions[i], positions[j]);
-  return static_cast<std::int32_t>(
-      std::lower_bound(rows.begin() + starts[column], rows.begin() + starts[column + 1], row) -
-      rows.begin());
-}
-
-std::vector<SparsePattern::Entry> SparsePattern::entries() const {
-  std::vector<std::int32_t> variables(size());
-  for (std::int32_t i = 0; i < size(); ++i)
-    variables[positions[i]] = i;
-  std::vector<Entry> all;
-  for (std::int32_t column = 0; column < size(); ++column)
-    for (std::int32_t at = starts[column]; at < starts[column + 1]; ++at)
-      all.emplace_back(variables[rows[at]], variables[column]);
-  return all;
-}
-
-SparsePattern::Work SparsePattern::work() const {
-  const std::vector<double> ones(slotCount(), 1);
-  Factor factor;
-  factor.analyzePattern(Eigen::Map<const Matrix>(size(), size(), slotCount(), starts.data(),
-                                                 rows.data(), ones.data()));
-  Work total;
-  for (int j = 0; j < size(); ++j) {
-    const double height =
-        2.0 + factor.lower().outerIndexPtr()[j + 1] - factor.lower().outerIndexPtr()[j];
-    total.factorise += height * (height + 4) / 2;
-    total.substitute += height;
-  }
-  return total;
-}
-
-struct SparseCholesky::Parts {
-  const SparsePattern &pattern;
-  Matrix matrix;
-  Factor factor;
-  std::vector<double> work;
-
-  /// work becomes L⁻ᵀ work, and goes to `out` in the caller's order.
-  void backSubstitute(std::span<double> out) {
-    const Matrix &lower = factor.lower();
-    for (int j = pattern.size(); j-- > 0;)
-      for (Matrix::InnerIterator entry(lower, j); entry; ++entry)
-        work[j] -= entry.value() * work[entry.index()];
-    for (int i = 0; i < pattern.size(); ++i)
-      out[i] = work[pattern.positions[i]];
-  }
-};
-
-SparseCholesky::SparseCholesky(const SparsePattern &pattern) : parts(new Parts{pattern}) {
-  const std::vector<double> ones(pattern.slotCount(), 1);
-  parts->matrix = Eigen::Map<const Matrix>(pattern.size(), pattern.size(), pattern.slotCount(),
-                                           pattern.starts.data(), pattern.rows.data(), ones.data());
-  parts->factor.analyzePattern(parts->matrix);
-  parts->work.resize(pattern.size());
-}
-
-SparseCholesky::~SparseCholesky() = default;
+SparseCholesky::SparseCholesky(const SparsePattern &shape)
+    : pattern(shape), storage(shape.spare + 1 + kLineBytes / sizeof(double)),
+      memory(nextCacheLine(storage.data())), reciprocals(shape.size() + kLaneCount),
+      work(reciprocals.size()) {}
 
 bool SparseCholesky::factorise(std::span<const double> values) {
-  std::copy_n(values.begin(), parts->pattern.slotCount(), parts->matrix.valuePtr());
-  parts->factor.refactorise(parts->matrix);
-  return parts->factor.info() == Eigen::Success && (parts->factor.diagonal().array() > 0).all() &&
-         parts->factor.diagonal().allFinite();
+  std::copy_n(values.begin(), pattern.batchMemory, memory);
+  std::fill(memory + pattern.batchMemory, memory + pattern.spare + 1, 0);
+  pattern.slotAddresses.scatter(memory, 1, values.data() + pattern.batchMemory);
+  for (const Batch &batch : pattern.batches)
+    eliminate(batch);
+  for (std::size_t k = 0; k < pattern.panels.size(); ++k) {
+    const Panel &panel = pattern.panels[k];
+    panel.factorise(memory, reciprocals.data());
+    subtractProducts(memory + panel.below(), panel.stride(), pattern.updates[k], memory);
+  }
+  logOfDeterminant = -2 * logOfProduct(std::span(reciprocals).first(pattern.size()));
+  return std::isfinite(logOfDeterminant);
 }
 
-double SparseCholesky::logDeterminant() const {
-  return parts->factor.diagonal().array().log().sum();
+void SparseCholesky::eliminate(const Batch &batch) {
+  const std::span scales(&reciprocals[batch.first], batch.count);
+  takeRoots(memory + batch.offset, scales.data(), batch.count);
+  for (std::int32_t a = 0; a < std::ssize(batch.places); ++a)
+    multiplyEach({memory + batch.row(a), scales.size()}, scales);
+  for (const auto &[a, b, addresses] : batch.pairs)
+    addresses.scatterProducts(memory, -1, memory + batch.row(a), memory + batch.row(b));
+  if (!pattern.borderUpdates.empty())
+    subtractProducts(memory + batch.row(batch.depth), batch.stride(), pattern.borderUpdates,
+                     memory);
+}
+
+void SparseCholesky::clearSpares() { std::fill_n(&work[pattern.size()], kLaneCount, 0); }
+
+void SparseCholesky::load(std::span<const double> x) {
+  pattern.toPositions.gather(work.data(), x.data());
+  clearSpares();
+}
+
+void SparseCholesky::forward() {
+  for (const Batch &batch : pattern.batches) {
+    const std::span own(&work[batch.first], batch.count);
+    multiplyEach(own, {&reciprocals[batch.first], own.size()});
+    for (std::int32_t a = 0; a < std::ssize(batch.places); ++a)
+      batch.places[a].scatterProducts(work.data(), -1, memory + batch.row(a), own.data());
+  }
+  for (const Panel &panel : pattern.panels)
+    panel.forward(memory, work.data());
+}
+
+void SparseCholesky::backward() {
+  for (std::size_t k = pattern.panels.size(); k-- > 0;)
+    pattern.panels[k].backward(memory, work.data());
+  for (std::size_t k = pattern.batches.size(); k-- > 0;) {
+    const Batch &batch = pattern.batches[k];
+    const std::span own(&work[batch.first], batch.count);
+    for (std::int32_t a = 0; a < std::ssize(batch.places); ++a)
+      batch.places[a].gatherProducts(own.data(), -1, memory + batch.row(a), work.data());
+    multiplyEach(own, {&reciprocals[batch.first], own.size()});
+  }
 }
 
 void SparseCholesky::solve(std::span<double> x) {
-  colourTransposed(x);
-  colour(x);
-}
-
-void SparseCholesky::colourTransposed(std::span<double> g) {
-  auto &[pattern, matrix, factor, work] = *parts;
-  for (int i = 0; i < pattern.size(); ++i)
-    work[pattern.positions[i]] = g[i];
-  for (int j = 0; j < pattern.size(); ++j) {
-    const double pivot = work[j];
-    for (Matrix::InnerIterator entry(factor.lower(), j); entry; ++entry)
-      work[entry.index()] -= entry.value() * pivot;
-    g[j] = pivot / std::sqrt(factor.diagonal()[j]);
-  }
-}
-
-void SparseCholesky::whiten(std::span<double> x) {
-  auto &[pattern, matrix, factor, work] = *parts;
-  for (int i = 0; i < pattern.size(); ++i)
-    work[pattern.positions[i]] = x[i];
-  for (int j = 0; j < pattern.size(); ++j) {
-    double sum = work[j];
-    for (Matrix::InnerIterator entry(factor.lower(), j); entry; ++entry)
-      sum += entry.value() * work[entry.index()];
-    x[j] = sum * std::sqrt(factor.diagonal()[j]);
-  }
+  load(x);
+  forward();
+  backward();
+  pattern.toVariables.gather(x.data(), work.data());
 }
 
 void SparseCholesky::colour(std::span<double> z) {
-  for (int j = 0; j < parts->pattern.size(); ++j)
-    parts->work[j] = z[j] / std::sqrt(parts->factor.diagonal()[j]);
-  parts->backSubstitute(z);
+  std::copy_n(z.begin(), pattern.size(), work.begin());
+  clearSpares();
+  backward();
+  pattern.toVariables.gather(z.data(), work.data());
+}
+
+void SparseCholesky::colourTransposed(std::span<double> g) {
+  load(g);
+  forward();
+  std::copy_n(work.begin(), pattern.size(), g.begin());
+}
+
+void SparseCholesky::whiten(std::span<double> x) {
+  load(x);
+  for (const Batch &batch : pattern.batches) {
+    const std::span own(&work[batch.first], batch.count);
+    multiplyEach(own, {memory + batch.offset, own.size()});
+    for (std::int32_t a = 0; a < std::ssize(batch.places); ++a)
+      batch.places[a].gatherProducts(own.data(), 1, memory + batch.row(a), work.data());
+  }
+  for (const Panel &panel : pattern.panels)
+    panel.multiplyTransposed(memory, work.data());
+  std::copy_n(work.begin(), pattern.size(), x.begin());
 }
 
 // Column j of the inverse S, on the pattern of L, follows from the columns after it:
-//   S_ij = -sum_k S_ik L_kj  for i > j,     S_jj = 1 / D_j - sum_k L_kj S_kj.
-void SparseCholesky::selectedInverse(std::span<double> values) {
-  const SparsePattern &pattern = parts->pattern;
-  const Matrix &lower = parts->factor.lower();
-  const int *starts = lower.outerIndexPtr();
-  const int *rows = lower.innerIndexPtr();
-  const double *l = lower.valuePtr();
-  std::vector<double> below(lower.nonZeros());
-  std::vector<double> diagonal(pattern.size());
-  for (int j = pattern.size(); j-- > 0;) {
-    const int end = starts[j + 1];
-    diagonal[j] = 1 / parts->factor.diagonal()[j];
-    for (int p = starts[j]; p < end; ++p) {
-      const int k = rows[p];
-      below[p] -= diagonal[k] * l[p];
-      // The rest of column j lies within the pattern of column k.
-      for (int q = p + 1, r = starts[k]; q < end; ++q) {
-        while (rows[r] != rows[q])
-          ++r;
-        below[q] -= below[r] * l[p];
-        below[p] -= below[r] * l[q];
-      }
-      diagonal[j] -= below[p] * l[p];
-    }
+//   S_ij = -sum_k S_ik L_kj / L_jj  for i > j,     S_jj = (1 / L_jj - sum_k L_kj S_kj) / L_jj.
+void SparseCholesky::invert(const Batch &batch, const double *amongBorder) {
+  const auto rows = static_cast<std::int32_t>(batch.places.size());
+  double *s = inverse.data();
+  std::fill(s + batch.offset, s + batch.row(rows), 0);
+  for (const auto &[a, b, addresses] : batch.pairs) {
+    addresses.gatherProducts(s + batch.row(a), -1, memory + batch.row(b), s);
+    if (a != b)
+      addresses.gatherProducts(s + batch.row(b), -1, memory + batch.row(a), s);
   }
-  // Going through the columns of Q in order meets the entries of each column of L in order.
-  std::vector<int> next(starts, starts + pattern.size());
-  for (int column = 0; column < pattern.size(); ++column)
-    for (int slot = pattern.starts[column]; slot < pattern.starts[column + 1]; ++slot) {
-      const int row = pattern.rows[slot];
-      while (row != column && rows[next[row]] != column)
-        ++next[row];
-      values[slot] = row == column ? diagonal[row] : below[next[row]];
-    }
+  if (!pattern.borderUpdates.empty())
+    addCombinations(s + batch.row(batch.depth), -1, {amongBorder, pattern.borderSize, 1},
+                    memory + batch.row(batch.depth), pattern.borderSize, pattern.borderSize,
+                    batch.stride());
+  const std::span scales(&reciprocals[batch.first], batch.count);
+  const std::span diagonal(s + batch.offset, batch.count);
+  std::ranges::copy(scales, diagonal.begin());
+  for (std::int32_t a = 0; a < rows; ++a) {
+    multiplyEach({s + batch.row(a), scales.size()}, scales);
+    addProducts(diagonal, -1, {memory + batch.row(a), scales.size()},
+                {s + batch.row(a), scales.size()});
+  }
+  multiplyEach(diagonal, scales);
+}
+
+void SparseCholesky::selectedInverse(std::span<double> values) {
+  inverse.resize(pattern.spare + 1);
+  std::vector<double> among;
+  std::vector<double> scratch;
+  for (std::size_t k = pattern.panels.size(); k-- > 0;) {
+    gatherSquare(pattern.updates[k], inverse.data(), pattern.panels[k].height(), among);
+    pattern.panels[k].invert(memory, among.data(), inverse.data(), scratch);
+  }
+  gatherSquare(pattern.borderUpdates, inverse.data(), pattern.borderSize, among);
+  for (std::size_t k = pattern.batches.size(); k-- > 0;)
+    invert(pattern.batches[k], among.data());
+  std::copy_n(inverse.begin(), pattern.batchMemory, values.begin());
+  pattern.slotAddresses.gather(values.data() + pattern.batchMemory, inverse.data());
 }
 
 } // namespace lacewing::runtime

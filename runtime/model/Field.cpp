@@ -1,55 +1,97 @@
 #include "runtime/model/Field.h"
 
+#include "runtime/math/Products.h"
+
 #include <algorithm>
+#include <map>
+#include <utility>
 
 namespace lacewing::runtime {
 namespace {
 
-/// An array with one element for each row, or one for all.
-template <class Value>
-struct Rows {
-  const Value *data;
-  std::ptrdiff_t stride;
-  Value operator[](std::ptrdiff_t row) const { return data[row * stride]; }
-};
-
-Rows<double> rowsOf(const State &state, Series series) {
-  return {&state[series.first], series.stride};
-}
-Rows<std::int32_t> rowsOf(const std::vector<std::int32_t> &values) {
-  return {values.data(), values.size() > 1 ? 1 : 0};
+std::int32_t indexAt(const FieldModel::Predictor::Entry &entry, std::size_t row) {
+  return entry.index[entry.index.size() > 1 ? row : 0];
 }
 
-/// out[places[row]] += term(row). A sum into one place runs in four chains.
-template <class Term>
-void scatter(std::int32_t rows, const std::vector<std::int32_t> &places, double *out, Term term) {
-  if (places.size() > 1) {
-    for (std::int32_t row = 0; row < rows; ++row)
-      out[places[row]] += term(row);
-    return;
+double valueAt(const State &state, Series series, std::int32_t row) {
+  return state[series.first + row * series.stride];
+}
+
+Places placesOf(std::span<const std::int32_t> indices, std::int32_t rows) {
+  return indices.size() == 1 ? Places(indices[0], rows) : Places(indices);
+}
+
+/// A product of up to three series, as one number times those that differ by row.
+struct RowProduct {
+  double number = 1;
+  const double *rows[3] = {};
+  int count = 0;
+
+  RowProduct &times(const double *values, std::int32_t stride) {
+    if (stride == 0)
+      number *= *values;
+    else
+      rows[count++] = values;
+    return *this;
   }
-  double sums[4] = {};
-  std::int32_t row = 0;
-  for (; row + 4 <= rows; row += 4)
-    for (int lane = 0; lane < 4; ++lane)
-      sums[lane] += term(row + lane);
-  for (; row < rows; ++row)
-    sums[0] += term(row);
-  out[places[0]] += (sums[0] + sums[1]) + (sums[2] + sums[3]);
-}
+  RowProduct &times(const State &state, Series series) {
+    return times(&state[series.first], series.stride);
+  }
+
+  /// Replaces the first two of those by their product, which it keeps in `room`.
+  void merge(std::span<double> room) {
+    std::copy_n(rows[0], room.size(), room.begin());
+    multiplyEach(room, {rows[1], room.size()});
+    skipMerge(room);
+  }
+  void skipMerge(std::span<const double> room) {
+    rows[0] = room.data();
+    rows[1] = rows[2];
+    --count;
+  }
+
+  /// These need at most two and at most one of them.
+  void scatter(const Places &places, const double *ones, double *out) const {
+    if (count == 2)
+      places.scatterProducts(out, number, rows[0], rows[1]);
+    else
+      places.scatter(out, number, count == 1 ? rows[0] : ones);
+  }
+  void gather(const Places &places, const double *ones, const double *x, double *out) const {
+    places.gatherProducts(out, number, count == 1 ? rows[0] : ones, x);
+  }
+};
 
 } // namespace
 
 FieldStructure::FieldStructure(FieldModel description)
     : model(std::move(description)), pattern(findPattern()) {
-  const std::int32_t outside = pattern.size();
-  for (std::vector<Product> &group : products)
-    for (auto &[left, right, slots] : group)
-      for (std::int32_t row = 0; row < std::ssize(slots); ++row) {
-        const std::int32_t i = rowsOf(left->index)[row];
-        const std::int32_t j = rowsOf(right->index)[row];
-        slots[row] = i == outside || j == outside ? pattern.slotCount() : pattern.slot(i, j);
-      }
+  for (const FieldModel::Predictor &predictor : model.predictors) {
+    indices.emplace_back();
+    for (const auto &entry : predictor.entries)
+      indices.back().push_back(placesOf(entry.index, predictor.rows));
+  }
+  for (std::size_t k = 0; k < products.size(); ++k)
+    for (Product &product : products[k]) {
+      const std::int32_t rows = model.predictors[model.curvatures[k].a].rows;
+      const std::vector<std::int32_t> slots = slotsOf(product, rows);
+      product.slots = placesOf(slots, rows);
+      for (std::int32_t row = 0; row < rows && product.left != product.right; ++row)
+        if (indexAt(*product.left, row) == indexAt(*product.right, row))
+          product.doubled.emplace_back(row, slots[slots.size() > 1 ? row : 0]);
+    }
+}
+
+/// One for each row, or one for all. The slot after the last takes what lies outside the field.
+std::vector<std::int32_t> FieldStructure::slotsOf(const Product &product, std::int32_t rows) const {
+  const bool uniform = product.left->index.size() == 1 && product.right->index.size() == 1;
+  std::vector<std::int32_t> slots(uniform ? 1 : rows);
+  for (std::size_t row = 0; row < slots.size(); ++row) {
+    const std::int32_t i = indexAt(*product.left, row);
+    const std::int32_t j = indexAt(*product.right, row);
+    slots[row] = std::max(i, j) == pattern.size() ? pattern.slotCount() : pattern.slot(i, j);
+  }
+  return slots;
 }
 
 SparsePattern FieldStructure::findPattern() {
@@ -61,12 +103,13 @@ SparsePattern FieldStructure::findPattern() {
       for (const auto &right : model.predictors[b].entries) {
         if (a == b && &right < &left)
           continue;
-        const std::size_t rows = std::max(left.index.size(), right.index.size());
-        group.push_back({&left, &right, std::vector<std::int32_t>(rows)});
-        for (std::int32_t row = 0; row < std::int32_t(rows); ++row)
-          if (const auto [i, j] = std::pair(rowsOf(left.index)[row], rowsOf(right.index)[row]);
-              i != j && i < size && j < size)
-            entries.emplace_back(i, j);
+        group.push_back({&left, &right});
+        for (std::size_t row = 0; row < std::max(left.index.size(), right.index.size()); ++row) {
+          const SparsePattern::Entry entry(indexAt(left, row), indexAt(right, row));
+          if (entry.first != entry.second && std::max(entry.first, entry.second) < size &&
+              (entries.empty() || entries.back() != entry))
+            entries.push_back(entry);
+        }
       }
   }
   return {size, entries};
@@ -76,15 +119,97 @@ Field::Field(std::shared_ptr<const FieldStructure> shared, State &memory)
     : structure(std::move(shared)), state(memory), precision(structure->pattern.slotCount() + 1),
       factor(structure->pattern) {
   model().setUp.run(state);
+  for (const FieldModel::Predictor &predictor : model().predictors)
+    ones.resize(std::max<std::size_t>(ones.size(), predictor.rows), 1);
+  scratch.resize(ones.size());
+  sortProducts();
 }
 
-void Field::read(std::span<double> x) const {
-  std::ranges::transform(model().cells, x.begin(), [&](Cell cell) { return state[cell]; });
+void Field::sortProducts() {
+  std::map<std::vector<Cell>, std::vector<Varying>> byFactors;
+  for (std::size_t k = 0; k < model().curvatures.size(); ++k)
+    for (const FieldStructure::Product &product : structure->products[k]) {
+      const FieldModel::Curvature &curvature = model().curvatures[k];
+      const Varying part{&product, curvature.value, model().predictors[curvature.a].rows};
+      std::vector<Cell> factors;
+      bool byRow = false;
+      for (const Series series :
+           {part.weight, product.left->coefficient, product.right->coefficient})
+        if (!series.fixed) {
+          factors.push_back(series.first);
+          byRow |= series.stride != 0;
+        }
+      std::ranges::sort(factors);
+      (byRow ? varying : byFactors[factors]).push_back(part);
+    }
+  for (const auto &[factors, parts] : byFactors) {
+    // The matrix is what the parts add up to with ones in place of the factors.
+    std::vector<double> saved;
+    for (const Cell cell : factors)
+      saved.push_back(state[cell]);
+    for (const Cell cell : factors)
+      state[cell] = 1;
+    std::ranges::fill(precision, 0);
+    add(parts);
+    for (std::size_t k = 0; k < factors.size(); ++k)
+      state[factors[k]] = saved[k];
+    Multiple &multiple = multiples.emplace_back(Multiple{factors});
+    std::vector<std::int32_t> slots;
+    for (std::int32_t slot = 0; slot < pattern().slotCount(); ++slot)
+      if (precision[slot] != 0) {
+        // A short gap costs less than the break that it would make in a run.
+        const std::int32_t from =
+            !slots.empty() && slot - slots.back() < 4 ? slots.back() + 1 : slot;
+        for (std::int32_t at = from; at <= slot; ++at) {
+          slots.push_back(at);
+          multiple.values.push_back(precision[at]);
+        }
+      }
+    multiple.slots = Places(slots);
+  }
 }
+
+void Field::add(std::span<const Varying> parts) {
+  std::pair<const double *, const double *> merged;
+  for (const auto &[product, weight, rows] : parts) {
+    const Series u = product->left->coefficient;
+    const Series v = product->right->coefficient;
+    RowProduct term{-1};
+    term.times(state, weight).times(state, u).times(state, v);
+    if (term.count == 3) {
+      const std::pair pair(term.rows[0], term.rows[1]);
+      if (std::exchange(merged, pair) == pair)
+        term.skipMerge(scratch);
+      else
+        term.merge(std::span(scratch).first(rows));
+    }
+    term.scatter(product->slots, ones.data(), precision.data());
+    for (const auto &[row, slot] : product->doubled)
+      precision[slot] -=
+          valueAt(state, weight, row) * valueAt(state, u, row) * valueAt(state, v, row);
+  }
+}
+
+std::span<const double> Field::assemble() {
+  std::ranges::fill(precision, 0);
+  for (const auto &[factors, slots, values] : multiples) {
+    double number = 1;
+    for (const Cell cell : factors)
+      number *= state[cell];
+    slots.scatter(precision.data(), number, values.data());
+  }
+  add(varying);
+  return precision;
+}
+
+bool Field::factorise() { return factor.factorise(assemble()); }
+
+void Field::read(std::span<double> x) const { structure->cells.gather(x.data(), state.memory()); }
 
 void Field::write(std::span<const double> x) {
-  for (std::size_t k = 0; k < size(); ++k)
-    state[model().cells[k]] = x[k];
+  const std::vector<Cell> &cells = model().cells;
+  for (std::size_t k = 0; k < cells.size(); ++k)
+    state[cells[k]] = x[k];
 }
 
 void Field::gradient(std::span<double> out) const {
@@ -95,47 +220,23 @@ void Field::gradient(std::span<double> out) const {
   }
 }
 
-bool Field::factorise() { return factor.factorise(assemble()); }
-
-std::span<const double> Field::assemble() {
-  std::ranges::fill(precision, 0);
-  for (std::size_t k = 0; k < model().curvatures.size(); ++k) {
-    const FieldModel::Curvature &curvature = model().curvatures[k];
-    const Rows weight = rowsOf(state, curvature.value);
-    for (const auto &[left, right, slots] : structure->products[k]) {
-      const Rows u = rowsOf(state, left->coefficient);
-      const Rows v = rowsOf(state, right->coefficient);
-      const Rows i = rowsOf(left->index);
-      const Rows j = rowsOf(right->index);
-      // A product of two different entries stands for its mirror image too, which meets it on the
-      // diagonal.
-      const double onDiagonal = left == right ? -1 : -2;
-      scatter(model().predictors[curvature.a].rows, slots, precision.data(), [&](std::int32_t row) {
-        return (i[row] == j[row] ? onDiagonal : -1) * weight[row] * u[row] * v[row];
-      });
-    }
-  }
-  return precision;
-}
-
 void Field::multiply(int predictor, std::span<const double> x, std::span<double> out) const {
   std::ranges::fill(out, 0);
-  for (const auto &entry : model().predictors[predictor].entries) {
-    const Rows coefficient = rowsOf(state, entry.coefficient);
-    const Rows index = rowsOf(entry.index);
-    for (std::int32_t row = 0; row < std::ssize(out); ++row)
-      out[row] += coefficient[row] * x[index[row]];
-  }
+  const Places *places = structure->indices[predictor].data();
+  for (const auto &entry : model().predictors[predictor].entries)
+    RowProduct()
+        .times(state, entry.coefficient)
+        .gather(*places++, ones.data(), x.data(), out.data());
 }
 
 void Field::addTransposed(int predictor, const double *weights, std::int32_t stride,
                           std::span<double> x) const {
-  const Rows<double> weight{weights, stride};
-  for (const auto &entry : model().predictors[predictor].entries) {
-    const Rows coefficient = rowsOf(state, entry.coefficient);
-    scatter(model().predictors[predictor].rows, entry.index, x.data(),
-            [&](std::int32_t row) { return weight[row] * coefficient[row]; });
-  }
+  const Places *places = structure->indices[predictor].data();
+  for (const auto &entry : model().predictors[predictor].entries)
+    RowProduct()
+        .times(weights, stride)
+        .times(state, entry.coefficient)
+        .scatter(*places++, ones.data(), x.data());
   x[size()] = 0;
 }
 
@@ -150,13 +251,12 @@ double Field::variance(std::int32_t index) const {
 
 void Field::predictorVariances(int curvature, std::span<double> out) const {
   std::ranges::fill(out, 0);
-  for (const auto &[left, right, slots] : structure->products[curvature]) {
-    const Rows u = rowsOf(state, left->coefficient);
-    const Rows v = rowsOf(state, right->coefficient);
-    const Rows slot = rowsOf(slots);
-    const double times = left == right ? 1 : 2;
-    for (std::int32_t row = 0; row < std::ssize(out); ++row)
-      out[row] += times * u[row] * v[row] * covariance[slot[row]];
+  for (const FieldStructure::Product &product : structure->products[curvature]) {
+    RowProduct term{product.left == product.right ? 1.0 : 2.0};
+    term.times(state, product.left->coefficient).times(state, product.right->coefficient);
+    if (term.count == 2)
+      term.merge(std::span(scratch).first(out.size()));
+    term.gather(product.slots, ones.data(), covariance.data(), out.data());
   }
 }
 

@@ -8,6 +8,8 @@ namespace lacewing::runtime {
 struct Series {
   Cell first = 0;
   std::int32_t stride = 1;
+  /// Whether it keeps the value that `setUp` gives it.
+  bool fixed = false;
 };
 
 /// A log density as a sum of terms in predictors eta = A x + b, where x is a field of cells.
@@ -60,15 +62,23 @@ public:
 
 private:
   friend class Field;
-  /// The products of two entries that one curvature adds to Q.
+  /// The products of two entries that one curvature adds to Q. Two different entries stand for
+  /// their mirror image too.
   struct Product {
     const FieldModel::Predictor::Entry *left;
     const FieldModel::Predictor::Entry *right;
-    std::vector<std::int32_t> slots;
+    Places slots;
+    /// The rows in which the mirror image falls on the same element, with its slot.
+    std::vector<std::pair<std::int32_t, std::int32_t>> doubled;
   };
   [[nodiscard]] SparsePattern findPattern();
+  [[nodiscard]] std::vector<std::int32_t> slotsOf(const Product &product, std::int32_t rows) const;
 
+  /// By curvature.
   std::vector<std::vector<Product>> products;
+  /// By predictor, then by entry.
+  std::vector<std::vector<Places>> indices;
+  Places cells{model.cells};
   SparsePattern pattern;
 };
 
@@ -103,8 +113,28 @@ public:
   void predictorVariances(int curvature, std::span<double> out) const;
 
 private:
+  /// A part of Q that is a fixed matrix times the product of some cells.
+  struct Multiple {
+    std::vector<Cell> factors;
+    Places slots;
+    std::vector<double> values;
+  };
+  /// Any other part, which is put together row by row.
+  struct Varying {
+    const FieldStructure::Product *product;
+    Series weight;
+    std::int32_t rows;
+  };
+  void sortProducts();
+  void add(std::span<const Varying> parts);
+
   std::shared_ptr<const FieldStructure> structure;
   State &state;
+  std::vector<Multiple> multiples;
+  std::vector<Varying> varying;
+  /// As long as the longest predictor.
+  std::vector<double> ones;
+  mutable std::vector<double> scratch;
   std::vector<double> precision;
   std::vector<double> covariance;
 
