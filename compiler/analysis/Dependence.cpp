@@ -93,10 +93,22 @@ std::vector<int> Dependence::densitiesOf(const UnknownSet &unknowns) const {
   return {found.begin(), found.end()};
 }
 
-std::vector<Computation> Dependence::descendantsOf(const UnknownSet &unknowns) const {
+UnknownSet Dependence::connectedTo(UnknownSet start, const UnknownSet &candidates) const {
+  for (std::size_t before = 0; before != start.size();) {
+    before = start.size();
+    for (const int density : densitiesOf(start))
+      for (const int unknown : unknownsIn(program.densities[density].roots()))
+        if (candidates.contains(unknown))
+          start.insert(unknown);
+  }
+  return start;
+}
+
+std::vector<Computation> Dependence::descendantsOf(const UnknownSet &unknowns,
+                                                   const UnknownSet &except) const {
   std::vector<Computation> found;
   for (std::size_t plate = 0; plate < stored.size(); ++plate)
-    if (overlap(storedUnknowns[plate], unknowns))
+    if (overlap(storedUnknowns[plate], unknowns) && !overlap(storedUnknowns[plate], except))
       found.push_back(stored[plate]);
   return found;
 }

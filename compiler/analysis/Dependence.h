@@ -12,6 +12,8 @@ using UnknownSet = std::set<int>;
 /// Why an analysis found no match, in words for `explain`.
 struct Declined {
   std::string reason;
+  /// Of a gradient: the density is smooth, but no formula gives its derivative.
+  bool onlyLacksFormula = false;
 };
 
 /// Which unknowns each part of the posterior may depend on. It errs only towards too many.
@@ -34,8 +36,11 @@ public:
 
   /// The indices of the densities that depend on any of `unknowns`.
   [[nodiscard]] std::vector<int> densitiesOf(const UnknownSet &unknowns) const;
-  /// The stored plates that do.
-  [[nodiscard]] std::vector<ir::Computation> descendantsOf(const UnknownSet &unknowns) const;
+  /// `start`, and those of `candidates` that share a density with it, directly or through others.
+  [[nodiscard]] UnknownSet connectedTo(UnknownSet start, const UnknownSet &candidates) const;
+  /// The stored plates that depend on any of `unknowns`, and on none of `except`.
+  [[nodiscard]] std::vector<ir::Computation> descendantsOf(const UnknownSet &unknowns,
+                                                           const UnknownSet &except = {}) const;
   [[nodiscard]] const UnknownSet &behindStored(int plate) const { return storedUnknowns[plate]; }
   /// What brings up to date the values that pass through `cut`, then all the stored ones; nothing
   /// if the model has no cut.

@@ -10,12 +10,6 @@ namespace {
 
 using namespace ir;
 
-bool isPriorOf(const Dependence &dependence, const Density &density, int unknown) {
-  const Program &program = dependence.program;
-  return density.origin == program.unknowns[unknown].origin &&
-         dependence.unknownAt(program.nodeCell(density).wholeAt(0)) == unknown;
-}
-
 std::optional<NormalEffects::Prior> asNormalPrior(const Dependence &dependence,
                                                   const Density &density, int unknown) {
   const Expr x = load(dependence.program.nodeCell(density), kFinite);
@@ -38,8 +32,7 @@ std::optional<NormalEffects::Prior> asCentredPrior(const Dependence &dependence,
                                                    const Density &density, int unknown) {
   const Program &program = dependence.program;
   const CellLists &members = program.unknowns[unknown].members;
-  const Terms terms = TermCollector([](const Expr &e) { return !e.isData(); },
-                                    TermCollector::Products::Keep)(density.value);
+  const Terms terms = termsInUnknowns(density.value);
   if (terms.size() != 1 || !terms[0].statistic.is(Op::Mul) || terms[0].coefficient->range.upper > 0)
     return std::nullopt;
   const Expr scale = terms[0].statistic[terms[0].statistic[0].is(Op::Square) ? 1 : 0];
@@ -74,6 +67,12 @@ std::optional<NormalEffects::Prior> asCentredPrior(const Dependence &dependence,
 }
 
 } // namespace
+
+bool isPriorOf(const Dependence &dependence, const Density &density, int unknown) {
+  const Program &program = dependence.program;
+  return density.origin == program.unknowns[unknown].origin &&
+         dependence.unknownAt(program.nodeCell(density).wholeAt(0)) == unknown;
+}
 
 std::optional<NormalEffects> findNormalEffects(const Dependence &dependence, int unknown) {
   const Program &program = dependence.program;

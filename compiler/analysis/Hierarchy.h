@@ -32,6 +32,7 @@ struct NormalEffects {
 [[nodiscard]] std::optional<NormalEffects> findNormalEffects(const Dependence &dependence,
                                                              int unknown);
 
+[[nodiscard]] bool isPriorOf(const Dependence &dependence, const ir::Density &density, int unknown);
 /// The other unknowns on which the prior of `unknown` depends.
 [[nodiscard]] UnknownSet findParents(const Dependence &dependence, int unknown);
 /// The unknowns that have none.

@@ -17,9 +17,11 @@ std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
     else if (dependence.isUndirected(unknown))
       rough[unknown] = {"only its conditional distribution is given"};
 
-  const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin) {
+  const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin,
+                        bool smooth = false) {
     for (const int unknown : unknowns)
-      rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target));
+      rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target),
+                        smooth);
   };
   const auto markJumps = [&](const Expr &value, int origin) {
     mark(dependence.unknownsIn(operandsOfJumps(value)),
@@ -29,11 +31,13 @@ std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
     mark(dependence.unknownsIn({density.support}), "moves the support of", density.origin);
     markJumps(density.value, density.origin);
   }
+  for (const Computation &stored : dependence.stored)
+    markJumps(stored.value, stored.origin);
   for (int plate = 0; plate < std::ssize(dependence.stored); ++plate) {
     const Computation &stored = dependence.stored[plate];
-    markJumps(stored.value, stored.origin);
     if (stored.block && !stored.block->intrinsic->pullBack)
-      mark(dependence.behindStored(plate), "has no known derivative in", stored.origin);
+      mark(dependence.behindStored(plate), "has no known derivative in", stored.origin,
+           !stored.bodies.empty());
   }
   return rough;
 }

@@ -3,13 +3,17 @@
 #include "compiler/codegen/FieldKernels.h"
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/LocalKernels.h"
+#include "compiler/codegen/SumKernels.h"
+#include "compiler/codegen/WhitenedKernels.h"
 #include "runtime/mcmc/BlockMetropolis.h"
 #include "runtime/mcmc/Enumeration.h"
 #include "runtime/mcmc/Exchange.h"
 #include "runtime/mcmc/GaussianBlock.h"
 #include "runtime/mcmc/Metropolis.h"
 #include "runtime/mcmc/NutsBlock.h"
+#include "runtime/mcmc/RoutineSampler.h"
 #include "runtime/mcmc/Slice.h"
+#include "runtime/mcmc/WhitenedHmc.h"
 
 #include <algorithm>
 
@@ -21,7 +25,7 @@ using namespace ir;
 runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
   std::vector<Density> parts;
   for (const int density : workshop.dependence.densitiesOf(unknowns))
-    parts.push_back(workshop.partInvolving(density, unknowns));
+    parts.push_back(workshop.partInvolving(workshop.program.densities[density], unknowns));
   runtime::BlockModel model{
       {}, workshop.compile(workshop.dependence.descendantsOf(unknowns)), workshop.total(parts)};
   for (const int index : unknowns) {
@@ -55,6 +59,16 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                             std::move(recorded),
                             {}};
   std::optional<Cell> logDensity;
+  // A step that sums states out is the only one, so they are needed only for what is recorded.
+  const auto addRedraw = [&](runtime::Routine redraw, const Summation &summation) {
+    if (logDensity && std::ranges::none_of(summation.unknowns, [&](int unknown) {
+          return std::ranges::any_of(program.unknowns[unknown].members.cells,
+                                     [&](Cell cell) { return read[cell]; });
+        }))
+      return;
+    redraw.append(model.report);
+    model.report = std::move(redraw);
+  };
   for (const Step &step : plan.steps) {
     const auto conditionals = [&] {
       return buildConditionals(workshop, step.unknowns, step.members);
@@ -85,12 +99,24 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
     case SamplerKind::Exchange:
       model.samplers.push_back(exchangeSampler(conditionals()));
       break;
+    case SamplerKind::States:
+      model.samplers.push_back(routineSampler(SumKernels(workshop, step.summation).drawing()));
+      break;
     case SamplerKind::Nuts: {
-      runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);
+      runtime::GradientModel gradient =
+          buildGradient(workshop, {step.unknowns, step.summation, step.rescaled});
       // Rescaling is tuned by each chain, so it would make their densities differ.
       if (plan.steps.size() == 1 && step.rescaled.empty())
         logDensity = gradient.density.result;
+      addRedraw(gradient.redraw, step.summation);
       model.samplers.push_back(nutsSampler(std::move(gradient)));
+      break;
+    }
+    case SamplerKind::Whitened: {
+      runtime::WhitenedModel whitened = buildWhitened(workshop, *step.whitening, step.summation);
+      logDensity = whitened.gradient.density.result;
+      addRedraw(whitened.gradient.redraw, step.summation);
+      model.samplers.push_back(whitenedSampler(std::move(whitened)));
       break;
     }
     }

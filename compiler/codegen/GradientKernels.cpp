@@ -1,7 +1,9 @@
 #include "compiler/codegen/GradientKernels.h"
 
+#include "compiler/analysis/Coupling.h"
 #include "compiler/analysis/Derivative.h"
 #include "compiler/codegen/Passes.h"
+#include "compiler/codegen/SumKernels.h"
 
 #include <algorithm>
 #include <ranges>
@@ -18,15 +20,15 @@ constexpr std::int32_t kShortestWindow = 256;
 
 class GradientBuilder {
 public:
-  GradientBuilder(Workshop &shared, const UnknownSet &block)
-      : workshop(shared), program(shared.program), unknowns(block), shift(shared.shifts()[0]),
-        computed(shared.dependence.descendantsOf(block)) {
-    for (const int density : workshop.dependence.densitiesOf(unknowns))
+  GradientBuilder(Workshop &shared, const GradientRequest &wanted)
+      : workshop(shared), program(shared.program), request(wanted), unknowns(wanted.unknowns),
+        shift(shared.shifts()[0]), computed(shared.dependence.descendantsOf(unknowns)) {
+    for (const Density &density : request.summation.densitiesOf(workshop.dependence, unknowns))
       densities.push_back(workshop.partInvolving(density, unknowns));
   }
 
-  runtime::GradientModel build(std::span<const NormalEffects> rescaled) {
-    addRescaling(rescaled);
+  runtime::GradientModel build() {
+    addRescaling(request.rescaled);
     addCoordinates();
     const std::vector<Stage> stages = schedule(computed);
     model.adjointShift = shift;
@@ -35,16 +37,29 @@ public:
       loops.push_back({density.count, densityEffects(density, model.density.result)});
       addAdjoints(density.value, 1.0, loops.back());
     }
+    const SumKernels sum(workshop, request.summation);
+    for (const Summation::Weight &weight : request.summation.weights) {
+      loops.push_back({weight.count, {}});
+      addAdjoints(weight.value, sum.derivative(weight), loops.back());
+    }
+    firstSweep = loops.size();
     for (const Computation &plate : computed) {
       loops.push_back({plate.count, {}});
       addAdjoints(plate.value, load(plate.target + shift, kFinite), loops.back());
     }
+    const auto firstFill = std::ssize(loops);
+    std::ranges::move(sum.fills(), std::back_inserter(loops));
     for (runtime::Window &window : model.windows)
       redirect(window);
 
     model.refresh = compileStages(workshop.backend, computed, stages);
-    model.density.routine = compileIndependent(
-        workshop.backend, {loops.begin(), loops.begin() + std::ssize(densities)});
+    if (!request.summation.unknowns.empty()) {
+      const runtime::Routine fill = sum.fill({loops.begin() + firstFill, loops.end()});
+      model.density.routine = sum.addingTo(model.density.result, fill);
+      model.redraw = sum.drawing(fill);
+    }
+    model.density.routine.append(compileIndependent(
+        workshop.backend, {loops.begin(), loops.begin() + std::ptrdiff_t(firstSweep)}));
     for (const Stage &stage : std::views::reverse(stages))
       addReverseSweep(stage);
     listAdjoints();
@@ -85,7 +100,7 @@ private:
           backwards);
       return;
     }
-    Loop &loop = loops[densities.size() + stage.plate];
+    Loop &loop = loops[firstSweep + stage.plate];
     loop.listed = !stage.instances.empty();
     model.density.routine.add(workshop.backend.compile(loop), backwards);
   }
@@ -162,6 +177,7 @@ private:
           forEachCell(access, outside);
     };
     std::ranges::for_each(densities, check);
+    std::ranges::for_each(request.summation.weights, check);
     for (const Computation &plate : computed) {
       check(plate);
       for (std::size_t k = 0; plate.block && k < plate.block->operands.size(); ++k)
@@ -189,7 +205,7 @@ private:
           continue;
         }
         together &= effect.place[0] == sequence(run.count, run.first) &&
-                    (adjoints.empty() || k < densities.size());
+                    (adjoints.empty() || k < firstSweep);
         effect.place = load(effect.place[0], load(window.toAdjoints), nullptr);
         adjoints.push_back(&effect);
       }
@@ -205,22 +221,27 @@ private:
       });
   }
 
-  /// The smallest unknowns come first, as they tend to be the most correlated.
   void addCoordinates() {
-    std::vector<int> order(unknowns.begin(), unknowns.end());
-    std::ranges::stable_sort(order, {},
-                             [&](int k) { return program.unknowns[k].members.cells.size(); });
+    std::vector<int> order = inCoordinateOrder(program, unknowns);
+    for (; !order.empty(); order.pop_back()) {
+      const std::optional<runtime::CellRun> run = freeRun(order.back());
+      if (!run || !suitsAWindow(*run))
+        break;
+      model.windows.insert(model.windows.begin(), {*run, workshop.scratch(1), workshop.scratch(1)});
+    }
     for (const int index : order) {
       const Unknown &unknown = program.unknowns[index];
-      const std::optional<runtime::CellRun> run = freeRun(index);
-      if (run && suitsAWindow(*run))
-        model.windows.push_back({*run, workshop.scratch(1), workshop.scratch(1)});
-      else if (run)
+      if (const std::optional<runtime::CellRun> run = freeRun(index)) {
         model.copied.addFree(run->first, run->count);
-      else
+      } else if (unknown.space == Space::Centred && request.centredAsFree) {
+        for (const Cell cell : unknown.members.cells)
+          if (program.bounds.upper[cell] > 0)
+            model.copied.addFree(cell, 1);
+      } else {
         model.copied.addAll(unknown.space, unknown.members, program.bounds,
                             standardised.contains(index) ? std::optional(standardised.at(index))
                                                          : std::nullopt);
+      }
       if (model.copied.size() <= kMostDense)
         model.denseCount = model.copied.size();
     }
@@ -253,12 +274,15 @@ private:
 
   Workshop &workshop;
   const Program &program;
+  const GradientRequest &request;
   const UnknownSet &unknowns;
   Cell shift;
   std::vector<Computation> computed;
   std::vector<Density> densities;
-  /// The gradient of each density, then the reverse sweep of each computed plate.
+  /// The gradient of each density and weight, the reverse sweep of each computed plate, and last
+  /// the loops that fill the tables of the sum.
   std::vector<Loop> loops;
+  std::size_t firstSweep = 0;
   /// The first standardised cell of each rescaled unknown.
   std::map<int, Cell> standardised;
   runtime::GradientModel model;
@@ -266,9 +290,8 @@ private:
 
 } // namespace
 
-runtime::GradientModel buildGradient(Workshop &workshop, const UnknownSet &unknowns,
-                                     std::span<const NormalEffects> rescaled) {
-  return GradientBuilder(workshop, unknowns).build(rescaled);
+runtime::GradientModel buildGradient(Workshop &workshop, const GradientRequest &request) {
+  return GradientBuilder(workshop, request).build();
 }
 
 } // namespace lacewing

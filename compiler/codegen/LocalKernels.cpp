@@ -49,7 +49,7 @@ runtime::Conditionals buildConditionals(Workshop &workshop, const UnknownSet &un
                                      &program.bounds};
   std::map<int, Loop> loops;
   for (const int density : workshop.dependence.densitiesOf(unknowns)) {
-    const Density part = workshop.partInvolving(density, unknowns);
+    const Density part = workshop.partInvolving(program.densities[density], unknowns);
     loops[density] = {part.count, densityEffects(reshape ? reshape(part) : part, owner())};
   }
   std::vector<ColourClass> classes = workshop.blankets().colour(members);

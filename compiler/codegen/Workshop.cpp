@@ -38,19 +38,18 @@ const Blankets &Workshop::blankets() {
   return lazyBlankets ? *lazyBlankets : lazyBlankets.emplace(dependence);
 }
 
-Density Workshop::partInvolving(int density, const UnknownSet &unknowns) const {
-  Density part = program.densities[density];
+Density Workshop::partOf(Density part, const UnknownSet &unknowns, bool involving) const {
   Contains involved(
       [&](const Expr &node) { return node.is(Op::Load) && dependence.involves({node}, unknowns); });
   Terms terms =
       TermCollector(std::ref(involved), TermCollector::Products::Keep, [](const Expr &node) {
         return !node.is(Op::Add) && !node.is(Op::Sub);
       })(part.value);
-  std::erase_if(terms, [](const Term &term) { return term.statistic.is(1); });
+  std::erase_if(terms, [&](const Term &term) { return term.statistic.is(1) == involving; });
   part.value = sumOf(terms);
   for (Expr *condition : {&part.domain, &part.support})
     for (const Expr &conjunct : conjuncts(std::exchange(*condition, 1.0)))
-      if (involved(conjunct))
+      if (involved(conjunct) == involving)
         *condition = both(*condition, conjunct);
   return part;
 }

@@ -28,7 +28,13 @@ public:
   }
 
   /// The density without the terms and conditions that do not involve `unknowns`.
-  [[nodiscard]] ir::Density partInvolving(int density, const UnknownSet &unknowns) const;
+  [[nodiscard]] ir::Density partInvolving(ir::Density density, const UnknownSet &unknowns) const {
+    return partOf(std::move(density), unknowns, true);
+  }
+  /// What that leaves out.
+  [[nodiscard]] ir::Density partFreeOf(ir::Density density, const UnknownSet &unknowns) const {
+    return partOf(std::move(density), unknowns, false);
+  }
   /// Sums `densities` into a new cell.
   [[nodiscard]] runtime::Total total(std::span<const ir::Density> densities);
 
@@ -37,6 +43,9 @@ public:
   ir::Backend &backend;
 
 private:
+  [[nodiscard]] ir::Density partOf(ir::Density part, const UnknownSet &unknowns,
+                                   bool involving) const;
+
   ir::Cell span;
   ir::Cell nextShadowed;
   std::int64_t nextScratch;

@@ -10,6 +10,7 @@
 #include "compiler/driver/Stopwatch.h"
 #include "compiler/driver/Verdict.h"
 #include "compiler/plan/Explain.h"
+#include "runtime/mcmc/WhitenedHmc.h"
 
 #include <fmt/format.h>
 
@@ -22,6 +23,8 @@ constexpr double kDefaultEss = 1000;
 /// Enough for the diagnostics themselves to be believed.
 constexpr double kEssOfFixedRun = 400;
 constexpr std::int64_t kDefaultWarmup = 300;
+/// About what NUTS takes for an effective draw, on a posterior that is far from normal.
+constexpr double kEvaluationsOfNuts = 200;
 
 /// The cap on a chain's iterations, for each effective draw asked for. It counts work, not time, so
 /// that a seed fixes the result.
@@ -32,7 +35,7 @@ double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   double terms = 20;
   for (const ir::Density &density : program.densities)
     terms += static_cast<double>(density.count);
-  const double passes = plan.uses(SamplerKind::Nuts) ? 60 : 4;
+  const double passes = plan.nextRoute() ? 60 : 4;
   return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
 }
 
@@ -51,11 +54,14 @@ public:
     Plan plan = planned(wishes);
     if (const auto *field = std::get_if<LatentField>(&plan.inla); field && tryInla(*field))
       return std::move(fit);
-    if (!sample(plan) && wishes.samplers.empty()) {
-      fit.notes.emplace_back("NUTS kept diverging, so the fit was made again without it");
+    while (!sample(plan) && wishes.samplers.empty() && plan.nextRoute()) {
+      fit.notes.emplace_back(plan.uses(SamplerKind::Nuts)
+                                 ? "NUTS kept diverging, so the fit was made again without it"
+                                 : "the posterior is too far from normal for whitened moves, so "
+                                   "the fit was made again without them");
       wishes.method = Method::Mcmc;
-      wishes.avoidNuts = true;
-      sample(planned(wishes));
+      wishes.route = *plan.nextRoute();
+      plan = planned(wishes);
     }
     return std::move(fit);
   }
@@ -98,7 +104,7 @@ private:
     return summaries.has_value();
   }
 
-  /// Returns false if NUTS kept diverging.
+  /// Returns false if another plan should be tried.
   bool sample(const Plan &plan) {
     std::vector<Cell> recorded = analysed.monitored;
     std::ranges::copy(unmonitoredTopLevel(analysed.dependence, analysed.monitored),
@@ -119,9 +125,14 @@ private:
     chains.thin = options.thin;
     time("start");
 
-    runtime::StoppingRule rule{options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
-                               analysed.monitored.size(), options.warmup.value_or(kDefaultWarmup),
-                               options.draws};
+    const bool whitened = plan.uses(SamplerKind::Whitened);
+    runtime::StoppingRule rule{
+        options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
+        analysed.monitored.size(),
+        options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup),
+        options.draws};
+    if (whitened && options.plan.samplers.empty())
+      rule.mostEvaluations = kEvaluationsOfNuts;
     const double allowance = iterationsAllowed(program, plan);
     rule.mostIterations =
         rule.warmup +
@@ -137,7 +148,8 @@ private:
     keepSummaries(assessment.summaries);
     fit.thin = chains.thin;
     fit.draws = chains.takeDraws(analysed.monitored.size());
-    return assessment.ending != runtime::Assessment::Ending::Diverging;
+    using enum runtime::Assessment::Ending;
+    return assessment.ending != Diverging && assessment.ending != Unsuited;
   }
 
   Stopwatch stopwatch;

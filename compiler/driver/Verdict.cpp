@@ -33,7 +33,7 @@ Verdict judgeChains(const runtime::Assessment &assessment, const runtime::Stoppi
                     stuck, tally.failures));
   if (assessment.diverging())
     return distrust(
-        fmt::format("{} of {} NUTS trajectories diverged, so part of the posterior may be missing",
+        fmt::format("{} of {} trajectories diverged, so part of the posterior may be missing",
                     tally.divergences, tally.trajectories));
   if (assessment.shortfall > 1) {
     const runtime::Summary &worst = assessment.summaries[assessment.worst];

@@ -10,6 +10,22 @@ namespace lacewing {
 
 using namespace ir;
 
+namespace {
+
+std::string explainWhitening(const Program &program, const WhitenedPlan &plan) {
+  std::string text = fmt::format(
+      "  about a normal approximation to {}, with {} precision matrix\n",
+      countOf(program, plan.effects),
+      plan.hessian->colourCount() < std::size_t(plan.coupling.pattern->size()) ? "a sparse"
+                                                                               : "a dense");
+  if (!plan.scales.unknowns.empty())
+    text += fmt::format("  moves of {} carry the rest along, so there is no funnel\n",
+                        namesOf(program, plan.scales.unknowns));
+  return text;
+}
+
+} // namespace
+
 std::string namesOf(const Program &program, const UnknownSet &unknowns) {
   std::vector<int> inTextOrder(unknowns.begin(), unknowns.end());
   std::ranges::stable_sort(inTextOrder, {},
@@ -58,6 +74,11 @@ std::string headline(const Program &program, const Step &step) {
                        countOf(program, step.unknowns));
   case SamplerKind::Exchange:
     return names + ": Metropolis moves that keep each fixed total";
+  case SamplerKind::States:
+    return fmt::format("{}: one exact joint draw, {}", names, step.summation.groups[0].method);
+  case SamplerKind::Whitened:
+    return fmt::format("{}: whitened Hamiltonian moves on {}", names,
+                       countOf(program, step.unknowns));
   case SamplerKind::Nuts:
     break;
   }
@@ -76,8 +97,16 @@ std::string explain(const Dependence &dependence, const Plan &plan) {
     if (plan.method == Method::Auto)
       text += fmt::format("  not INLA: {}\n", std::get<Declined>(plan.inla).reason);
   }
+  if (plan.notWhitened)
+    text += fmt::format("  not whitened: {}\n", plan.notWhitened->reason);
   for (const Step &step : plan.steps) {
     text += headline(program, step) + "\n" + reductions(dependence, step.unknowns);
+    if (step.whitening)
+      text += explainWhitening(program, *step.whitening);
+    for (const Summation::Group &group : step.summation.groups)
+      if (step.kind != SamplerKind::States)
+        text +=
+            fmt::format("  {} is summed out {}\n", namesOf(program, group.unknowns), group.method);
     for (const NormalEffects &effects : step.rescaled)
       text +=
           fmt::format("  {} is centred or non-centred, by how much the data say of each element\n",

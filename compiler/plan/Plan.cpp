@@ -37,11 +37,90 @@ public:
     return planInla(dependence, rough);
   }
 
-  std::vector<Step> planSteps() {
-    for (const int unknown : all)
+  void planSteps(Plan &plan) {
+    UnknownSet discrete;
+    for (const int unknown : all) {
       conjugacy.emplace(unknown, findConjugacy(dependence, unknown));
+      if (program.unknowns[unknown].space == Space::Whole && !totals.unknowns.contains(unknown) &&
+          !dependence.isUndirected(unknown) && !options.samplers.contains(arrayName(unknown)))
+        discrete.insert(unknown);
+    }
+    summation = findSummation(dependence, discrete);
+    std::variant<Step, Declined> whole = planWhitenedStep();
+    if (auto *step = std::get_if<Step>(&whole)) {
+      plan.steps = {std::move(*step)};
+      return;
+    }
+    plan.notWhitened = std::get<Declined>(whole);
+    plan.steps = sumsOutForNuts() ? std::vector{summedStep(SamplerKind::Nuts)} : planInTurn();
+  }
+
+private:
+  [[nodiscard]] UnknownSet unsummed() const {
+    UnknownSet rest = all;
+    std::erase_if(rest, [&](int unknown) { return summation.unknowns.contains(unknown); });
+    return rest;
+  }
+
+  [[nodiscard]] bool allHaveGibbsSteps(const UnknownSet &unknowns) const {
+    const UnknownSet block = gaussianBlockIn(unknowns);
+    return std::ranges::all_of(unknowns, [&](int unknown) {
+      return block.contains(unknown) || (conjugateOf(unknown) && !isOnARidge(unknown));
+    });
+  }
+
+  [[nodiscard]] Step summedStep(SamplerKind kind) const {
+    Step step = makeStep(kind, unsummed());
+    step.summation = summation;
+    return step;
+  }
+
+  [[nodiscard]] std::variant<Step, Declined> planWhitenedStep() const {
+    const auto forced = std::ranges::find(options.samplers, SamplerKind::Whitened,
+                                          [](const auto &entry) { return entry.second; });
+    const bool insist = forced != options.samplers.end();
+    const UnknownSet rest = unsummed();
+    std::variant<WhitenedPlan, Declined> whitening = Declined{"it was tried and did badly"};
+    if (std::ranges::any_of(options.samplers, [](const auto &entry) {
+          return entry.second != SamplerKind::Whitened;
+        }))
+      whitening = Declined{"other samplers were asked for"};
+    else if (options.route == Route::Whitened)
+      whitening = planWhitened(dependence, rough, rest, summation);
+    if (const auto *declined = std::get_if<Declined>(&whitening)) {
+      if (insist)
+        failUnfit(unknownsNamed(forced->first)[0], SamplerKind::Whitened, declined->reason);
+      return *declined;
+    }
+    for (const auto &[name, kind] : options.samplers)
+      static_cast<void>(unknownsNamed(name));
+    if (!insist && summation.unknowns.empty() &&
+        std::get<WhitenedPlan>(whitening).scales.effects.empty() && allHaveGibbsSteps(rest))
+      return Declined{"exact draws serve every unknown, and no variance is tied to its effects"};
+    Step step = summedStep(SamplerKind::Whitened);
+    step.whitening = std::get<WhitenedPlan>(std::move(whitening));
+    return step;
+  }
+
+  /// Where Gibbs steps serve the rest, drawing the states in turn with them costs far less.
+  [[nodiscard]] bool sumsOutForNuts() const {
+    const UnknownSet rest = unsummed();
+    return options.route != Route::Stepwise && options.samplers.empty() &&
+           !summation.unknowns.empty() && dependence.throughCuts().empty() &&
+           !allHaveGibbsSteps(rest) &&
+           std::ranges::none_of(rest, [&](int unknown) { return rough.contains(unknown); });
+  }
+
+  [[nodiscard]] std::vector<Step> planInTurn() const {
+    std::vector<Step> steps;
     UnknownSet open = all;
     std::erase_if(open, [&](int unknown) { return totals.unknowns.contains(unknown); });
+    for (const Summation::Group &group : summation.groups)
+      if (!group.separate) {
+        steps.emplace_back(SamplerKind::States, group.unknowns).summation =
+            findSummation(dependence, group.unknowns);
+        std::erase_if(open, [&](int unknown) { return group.unknowns.contains(unknown); });
+      }
     std::map<SamplerKind, UnknownSet> chosen;
     for (const auto &[name, kind] : options.samplers)
       for (const int unknown : unknownsNamed(name)) {
@@ -50,8 +129,6 @@ public:
         open.erase(unknown);
       }
     choose(open, chosen);
-
-    std::vector<Step> steps;
     for (const auto &[kind, unknowns] : chosen) {
       if (kind == SamplerKind::Block || kind == SamplerKind::Nuts ||
           kind == SamplerKind::JointMetropolis)
@@ -65,7 +142,6 @@ public:
     return steps;
   }
 
-private:
   [[nodiscard]] std::string nameOf(int unknown) const {
     return program.nameOf(program.unknowns[unknown]);
   }
@@ -82,7 +158,7 @@ private:
   /// Discrete unknowns that depend on each other and have few values between them. One at a time,
   /// they might never get from one possible combination to another.
   [[nodiscard]] UnknownSet enumeratedWith(int unknown, const UnknownSet &enumerated) const {
-    const UnknownSet group = connectedTo({unknown}, enumerated);
+    const UnknownSet group = dependence.connectedTo({unknown}, enumerated);
     double combinations = 1;
     for (const int member : group)
       combinations *= std::pow(valueCount(member), static_cast<double>(sizeOf(member)));
@@ -130,18 +206,6 @@ private:
             }));
   }
 
-  /// `start`, and those of `candidates` that share a density with it, directly or through others.
-  [[nodiscard]] UnknownSet connectedTo(UnknownSet start, const UnknownSet &candidates) const {
-    for (std::size_t before = 0; before != start.size();) {
-      before = start.size();
-      for (const int density : dependence.densitiesOf(start))
-        for (const int unknown : dependence.unknownsIn(program.densities[density].roots()))
-          if (candidates.contains(unknown))
-            start.insert(unknown);
-    }
-    return start;
-  }
-
   void choose(const UnknownSet &open, std::map<SamplerKind, UnknownSet> &chosen) const {
     UnknownSet block = gaussianBlockIn(open);
     UnknownSet smooth;
@@ -149,7 +213,7 @@ private:
     std::size_t values = 0;
     std::size_t smoothValues = 0;
     for (const int unknown : open) {
-      if (rough.contains(unknown) || options.avoidNuts)
+      if (rough.contains(unknown) || options.route == Route::Stepwise)
         continue;
       smooth.insert(unknown);
       smoothValues += sizeOf(unknown);
@@ -162,10 +226,10 @@ private:
     // anyway, exact draws are cheaper for what has them, except that effects and their variances
     // stay together.
     UnknownSet nuts;
-    if (smooth.size() == open.size() &&
+    if (smooth.size() == open.size() && summation.unknowns.empty() &&
         (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
       for (const int unknown : withoutGibbs)
-        if (UnknownSet linked = connectedTo({unknown}, smooth);
+        if (UnknownSet linked = dependence.connectedTo({unknown}, smooth);
             linked.size() > 1 || sizeOf(unknown) > 1)
           nuts.merge(linked);
     } else if (values > kFewValues) {
@@ -225,7 +289,11 @@ private:
       const std::string subject = unknowns.size() > 1 ? nameOf(unknown) + " is " : "";
       if (options.samplers.contains(arrayName(unknown)))
         step.reasons.push_back(subject + "chosen with --sampler");
-      if (step.conjugate || step.field || program.unknowns[unknown].space == Space::Whole)
+      if (summation.declined.contains(unknown))
+        step.reasons.push_back(
+            fmt::format("{}not summed out: {}", subject, summation.declined.at(unknown).reason));
+      if (step.conjugate || step.field || kind == SamplerKind::Whitened ||
+          program.unknowns[unknown].space == Space::Whole)
         continue;
       if (const auto *declined = std::get_if<Declined>(&conjugacy.at(unknown)))
         step.reasons.push_back(fmt::format("{}not conjugate: {}", subject, declined->reason));
@@ -294,6 +362,7 @@ private:
   UnknownSet all;
   std::map<int, Declined> rough;
   FixedTotals totals;
+  Summation summation;
 
   std::map<int, std::variant<ConjugateUpdate, Declined>> conjugacy;
 };
@@ -307,17 +376,24 @@ const std::map<std::string, SamplerKind> &samplerNames() {
                                                         {"slice", SamplerKind::Slice},
                                                         {"metropolis", SamplerKind::Metropolis},
                                                         {"joint", SamplerKind::JointMetropolis},
-                                                        {"nuts", SamplerKind::Nuts}};
+                                                        {"nuts", SamplerKind::Nuts},
+                                                        {"whitened", SamplerKind::Whitened}};
   return names;
 }
 
 bool Plan::uses(SamplerKind kind) const { return std::ranges::count(steps, kind, &Step::kind) > 0; }
 
+std::optional<Route> Plan::nextRoute() const {
+  if (uses(SamplerKind::Whitened))
+    return Route::Gradient;
+  return uses(SamplerKind::Nuts) ? std::optional(Route::Stepwise) : std::nullopt;
+}
+
 Plan makePlan(const Dependence &dependence, const PlanOptions &options) {
   Planner planner(dependence, options);
   Plan plan{options.method, planner.chooseField(), {}};
   if (options.method != Method::Inla)
-    plan.steps = planner.planSteps();
+    planner.planSteps(plan);
   else if (const auto *declined = std::get_if<Declined>(&plan.inla))
     Diagnostic(problem::kNotLatentGaussian, {}, declined->reason)
         .hint("use `--method auto`")

@@ -1,7 +1,7 @@
 #pragma once
 #include "compiler/analysis/Conjugacy.h"
 #include "compiler/analysis/Hierarchy.h"
-#include "compiler/analysis/LatentField.h"
+#include "compiler/plan/WhitenedPlan.h"
 
 namespace lacewing {
 
@@ -14,7 +14,17 @@ enum class SamplerKind {
   Metropolis,
   JointMetropolis,
   Exchange,
-  Nuts
+  States,
+  Nuts,
+  Whitened
+};
+/// Ways to sample, in the order in which they are tried.
+enum class Route {
+  Whitened,
+  /// Any steps but that one.
+  Gradient,
+  /// Steps that need no gradient.
+  Stepwise
 };
 
 /// The names by which `--sampler` knows the kinds.
@@ -31,6 +41,9 @@ struct Step {
   std::optional<ConjugateUpdate> conjugate;
   std::optional<LatentField> field;
   std::vector<NormalEffects> rescaled;
+  /// The discrete unknowns that States draws, or that Nuts and Whitened sum out.
+  Summation summation;
+  std::optional<WhitenedPlan> whitening;
   /// For the kinds that move a few cells at a time: those that move together.
   ir::CellLists members;
 };
@@ -42,6 +55,11 @@ struct Plan {
   std::variant<LatentField, Declined> inla = Declined{};
   /// Under Auto, for use if INLA is declined or fails its check.
   std::vector<Step> steps;
+  /// Why the first route was not taken.
+  std::optional<Declined> notWhitened;
+
+  /// What to try if these steps fail.
+  [[nodiscard]] std::optional<Route> nextRoute() const;
 
   [[nodiscard]] bool uses(SamplerKind kind) const;
 };
@@ -50,8 +68,8 @@ struct PlanOptions {
   Method method = Method::Auto;
   /// By array name. Any override rules out INLA.
   std::map<std::string, SamplerKind> samplers;
-  /// Set when NUTS has been tried and kept diverging.
-  bool avoidNuts = false;
+  /// Those before it have been tried.
+  Route route = Route::Whitened;
 };
 
 /// Throws InputError if the options ask for what the model does not allow.

@@ -40,14 +40,16 @@ bool ConstrainedCholesky::factorise(std::span<const double> values) {
   return std::isfinite(logConstraints);
 }
 
-double ConstrainedCholesky::project(std::span<double> z) const {
-  double removed = 0;
-  for (const std::vector<double> &normal : normals) {
-    const double along = dot(normal, z);
-    addMultiple(z.first(size), -along, normal);
-    removed += along * along;
-  }
-  return removed;
+void ConstrainedCholesky::project(std::span<double> z) const {
+  for (const std::vector<double> &normal : normals)
+    addMultiple(z.first(size), -dot(normal, z), normal);
+}
+
+double ConstrainedCholesky::ignoredSquare(std::span<const double> z) const {
+  double total = 0;
+  for (const std::vector<double> &normal : normals)
+    total += std::pow(dot(normal, z), 2);
+  return total;
 }
 
 void ConstrainedCholesky::solve(std::span<double> x) {

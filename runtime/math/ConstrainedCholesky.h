@@ -24,8 +24,10 @@ public:
   /// For an x in the subspace.
   void whiten(std::span<double> x) { factor.whiten(x); }
 
-  /// Removes from a whitened vector the part that colour() ignores, and returns its squared length.
-  double project(std::span<double> z) const;
+  /// Removes from a whitened vector the part that colour() ignores.
+  void project(std::span<double> z) const;
+  /// The squared length of that part.
+  [[nodiscard]] double ignoredSquare(std::span<const double> z) const;
 
 private:
   const Groups &groups;

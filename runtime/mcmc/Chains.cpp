@@ -111,6 +111,13 @@ bool Chains::takeSmallerSteps() {
   return changed;
 }
 
+bool Chains::hasUnsuitedSampler() const {
+  return std::ranges::any_of(chains, [](const auto &chain) {
+    return std::ranges::any_of(chain->samplers,
+                               [](const auto &sampler) { return sampler->isUnsuited(); });
+  });
+}
+
 std::int64_t Chains::length() const {
   return (*std::ranges::min_element(chains, {}, [](const auto &chain) { return chain->kept; }))
       ->kept;

@@ -32,6 +32,7 @@ public:
   /// Drops every other draw, now and from now on.
   void thinByHalf();
   bool takeSmallerSteps();
+  [[nodiscard]] bool hasUnsuitedSampler() const;
 
   [[nodiscard]] std::size_t size() const { return chains.size(); }
   /// The draws that each chain has kept.

@@ -76,6 +76,8 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
   const Assessment &now = assessor.result;
   if (!chains.warmUp(rule.warmup))
     return assessor.finish(Ending::Stopped);
+  if (rule.mostEvaluations && chains.hasUnsuitedSampler())
+    return assessor.finish(Ending::Unsuited);
   if (rule.draws)
     return assessor.finish(chains.draw(*rule.draws, "sampling") ? Ending::FixedLength
                                                                 : Ending::Stopped);
@@ -98,6 +100,9 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
       return assessor.finish(Ending::Converged);
 
     const Summary &worst = now.summaries[now.worst];
+    if (rule.mostEvaluations && now.shortfall * static_cast<double>(now.tally.evaluations) >
+                                    *rule.mostEvaluations * rule.ess)
+      return assessor.finish(Ending::Unsuited);
     const std::int64_t room = (rule.mostIterations - chains.iterations()) / chains.thin;
     if (room < length / 8)
       return assessor.finish(Ending::Cap);

@@ -18,10 +18,13 @@ struct StoppingRule {
   std::optional<std::int64_t> draws;
   /// The cap on iterations a chain.
   std::int64_t mostIterations = 0;
+  /// Where there is another plan to try: the evaluations for each effective draw past which to give
+  /// up.
+  std::optional<double> mostEvaluations;
 };
 
 struct Assessment {
-  enum class Ending { Converged, FixedLength, Cap, Stopped, Diverging };
+  enum class Ending { Converged, FixedLength, Cap, Stopped, Diverging, Unsuited };
   Ending ending = Ending::Converged;
   /// By recorded cell.
   std::vector<Summary> summaries;

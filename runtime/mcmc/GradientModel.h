@@ -60,6 +60,8 @@ struct GradientModel {
   Cell adjointShift = 0;
   std::vector<CellRun> adjoints;
   Rescaling rescaling;
+  /// Draws the discrete variables that the density sums out, given the rest of the state.
+  Routine redraw;
 };
 
 /// A GradientModel in one chain's state.

@@ -9,11 +9,14 @@ struct Tally {
   std::int64_t divergences = 0;
   /// Steps that could not move, since the conditional distribution was improper or not a number.
   std::int64_t failures = 0;
+  /// Of the whole density, where a sampler counts them.
+  std::int64_t evaluations = 0;
 
   Tally &operator+=(const Tally &other) {
     trajectories += other.trajectories;
     divergences += other.divergences;
     failures += other.failures;
+    evaluations += other.evaluations;
     return *this;
   }
 };
@@ -29,6 +32,9 @@ public:
   virtual void beginWarmup(int iterations) { adapting = iterations; }
   /// Trades speed for fewer divergences, from the next warm-up on. False if it can do no more.
   virtual bool takeSmallerSteps() { return false; }
+
+  /// Warm-up has shown that another sampler would do better.
+  [[nodiscard]] virtual bool isUnsuited() const { return false; }
 
   void step() {
     move();

@@ -26,6 +26,9 @@ public:
   void add(std::shared_ptr<const Kernel> kernel, Selection selection = {}) {
     calls.push_back({std::move(kernel), std::move(selection)});
   }
+  void append(const Routine &more) {
+    calls.insert(calls.end(), more.calls.begin(), more.calls.end());
+  }
   [[nodiscard]] bool empty() const { return calls.empty(); }
 
   void run(State &state) const {

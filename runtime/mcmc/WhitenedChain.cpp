@@ -1,0 +1,193 @@
+#include "runtime/mcmc/WhitenedChain.h"
+
+#include "runtime/math/Lanes.h"
+#include "runtime/math/Limits.h"
+#include "runtime/math/Vectors.h"
+
+namespace lacewing::runtime {
+namespace {
+
+constexpr double kDivergentLoss = 1000;
+
+LACEWING_VECTORISED void kickAndRotate(std::span<double> u, double *__restrict momentum,
+                                       const double *__restrict force, double kick, double cosine,
+                                       double sine) {
+  for (std::size_t i = 0; i < u.size(); ++i) {
+    const double kicked = momentum[i] + kick * force[i];
+    momentum[i] = cosine * kicked - sine * u[i];
+    u[i] = cosine * u[i] + sine * kicked;
+  }
+}
+
+WhitenedChain::Outcome outcomeOf(double logRatio) {
+  if (!(logRatio > -kDivergentLoss && logRatio < kInfinity))
+    return {0, true};
+  return {std::exp(std::min(logRatio, 0.0)), false};
+}
+
+} // namespace
+
+WhitenedChain::WhitenedChain(const WhitenedModel &description, State &chain)
+    : model(description), state(chain), target(description.gradient, chain),
+      whitening(description, chain, target), frame(std::make_unique<Whitening::Frame>(description)),
+      spare(std::make_unique<Whitening::Frame>(description)),
+      now{Point(target.dimension()), frame->shift, frame->shift}, trial(now),
+      momentum(frame->shift) {}
+
+bool WhitenedChain::locate(Whitening::Frame &map, Place &place) {
+  whitening.enter(map);
+  whitening.colour(map, place.u, place.point.position);
+  return place.point.evaluate(target);
+}
+
+void WhitenedChain::findForce(Whitening::Frame &map, Place &place) const {
+  place.force = place.point.gradient;
+  map.factor.colourTransposed(place.force);
+  addMultiple(place.force, 1, place.u);
+  map.factor.project(place.force);
+}
+
+double WhitenedChain::logDensityOf(const Whitening::Frame &map, const Place &place) {
+  return place.point.logDensity + map.logDensity -
+         0.5 * (map.factor.logDeterminant() + map.factor.ignoredSquare(place.u));
+}
+
+WhitenedChain::Outcome WhitenedChain::moveEffects(double duration, int steps) {
+  const double angle = duration / steps;
+  // With this in place of half the angle, a constant force is followed exactly too.
+  const double kick = std::tan(angle / 2);
+  state.random.fillNormal(momentum);
+  const double before = logDensityOf(*frame, now) - 0.5 * dot(momentum, momentum);
+  trial.u = now.u;
+  for (int step = 0; step < steps; ++step) {
+    kickAndRotate(trial.u, momentum.data(), (step == 0 ? now : trial).force.data(),
+                  step == 0 ? kick : 2 * kick, std::cos(angle), std::sin(angle));
+    if (!locate(*frame, trial))
+      return {0, true};
+    findForce(*frame, trial);
+  }
+  addMultiple(momentum, kick, trial.force);
+  const Outcome outcome =
+      outcomeOf(logDensityOf(*frame, trial) - 0.5 * dot(momentum, momentum) - before);
+  if (state.random.uniform() < outcome.acceptance)
+    std::swap(now, trial);
+  return outcome;
+}
+
+double WhitenedChain::logDensityAt(std::span<const double> scales) {
+  std::ranges::copy(scales, spare->scales.begin());
+  trial.u = now.u;
+  return whitening.prepare(*spare) && locate(*spare, trial) ? logDensityOf(*spare, trial)
+                                                            : -kInfinity;
+}
+
+WhitenedChain::Outcome WhitenedChain::moveScales(bool independent) {
+  std::vector<double> scales = frame->scales;
+  double logRatio = -logDensityOf(*frame, now);
+  if (independent) {
+    proposal.draw(state.random, scales);
+    logRatio += proposal.logDensity(frame->scales) - proposal.logDensity(scales);
+  } else {
+    proposal.walk(state.random, scales);
+  }
+  const Outcome outcome = outcomeOf(logRatio + logDensityAt(scales));
+  if (state.random.uniform() < outcome.acceptance) {
+    findForce(*spare, trial);
+    std::swap(now, trial);
+    std::swap(frame, spare);
+  }
+  return outcome;
+}
+
+void WhitenedChain::observe(bool curvature) {
+  whitening.enter(*frame);
+  whitening.observeSlope(now.point);
+  if (curvature)
+    whitening.observeCurvature(now.point);
+}
+
+double WhitenedChain::publish() {
+  whitening.enter(*frame);
+  model.gradient.coordinates.write(now.point.position, state);
+  model.gradient.refresh.run(state);
+  return now.point.logDensity + frame->logDensity;
+}
+
+bool WhitenedChain::refit() {
+  whitening.update();
+  if (!whitening.prepare(*frame))
+    return false;
+  whitening.whiten(*frame, now.point.position, now.u);
+  state.random.fillNormal(momentum);
+  frame->factor.project(now.u);
+  addMultiple(now.u, 1, momentum);
+  frame->factor.project(momentum);
+  addMultiple(now.u, -1, momentum);
+  findForce(*frame, now);
+  if (!frame->scales.empty())
+    proposal.fit([&](auto scales) { return logDensityAt(scales); }, frame->scales, false);
+  return true;
+}
+
+/// Newton's method in x, to well within the spread of the posterior. It leaves the map fitted
+/// there.
+bool WhitenedChain::findMode() {
+  constexpr int kMostSteps = 40;
+  const double close = 0.1 * std::sqrt(now.u.size());
+  const auto tryLength = [&](double length) {
+    std::ranges::fill(trial.u, 0);
+    addMultiple(trial.u, length - 1, frame->shift);
+    const bool better = locate(*frame, trial) && trial.point.logDensity > now.point.logDensity;
+    if (better)
+      std::swap(now, trial);
+    return better;
+  };
+  for (int step = 0;; ++step) {
+    observe(true);
+    whitening.update();
+    if (!whitening.prepare(*frame))
+      return false;
+    if (step == kMostSteps || dot(frame->shift, frame->shift) <= close)
+      return true;
+    double length = 1;
+    while (!tryLength(length))
+      if ((length /= 4) < 1e-20)
+        return true;
+    // On the side of an exponential, a full step falls far short.
+    while (length >= 1 && length < 1000 && tryLength(length *= 2)) {
+    }
+  }
+}
+
+/// Draws u, no further out than has a density.
+bool WhitenedChain::scatter() {
+  state.random.fillNormal(now.u);
+  for (int attempt = 0; attempt < 10; ++attempt, scale(now.u, 0.3))
+    if (locate(*frame, now))
+      return true;
+  return false;
+}
+
+bool WhitenedChain::start() {
+  constexpr int kMostRounds = 10;
+  model.gradient.coordinates.read(state, now.point.position);
+  model.scales.read(state, frame->scales);
+  whitening.enter(*frame);
+  if (!now.point.evaluate(target) || !findMode())
+    return false;
+  for (int round = 0; !frame->scales.empty() && round < kMostRounds; ++round) {
+    if (!scatter())
+      return false;
+    const double moved = proposal.findCentre([&](auto scales) { return logDensityAt(scales); },
+                                             frame->scales, round == 0);
+    std::ranges::copy(proposal.centre(), frame->scales.begin());
+    std::ranges::fill(now.u, 0);
+    if (!whitening.prepare(*frame) || !locate(*frame, now) || !findMode())
+      return false;
+    if (moved < 2)
+      break;
+  }
+  return scatter() && refit();
+}
+
+} // namespace lacewing::runtime

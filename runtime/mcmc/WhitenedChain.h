@@ -1,0 +1,67 @@
+#pragma once
+#include "runtime/mcmc/ScaleProposal.h"
+#include "runtime/mcmc/Whitening.h"
+
+namespace lacewing::runtime {
+
+/// One chain's point in the coordinates (t, u) of a Whitening, and the two exact moves on it.
+///
+/// Where x has constraints, the parts of u across them are spare standard normals.
+class WhitenedChain {
+public:
+  struct Outcome {
+    /// The probability with which the proposal was accepted.
+    double acceptance = 0;
+    /// It had no density, or next to none.
+    bool divergent = false;
+  };
+
+  WhitenedChain(const WhitenedModel &description, State &chain);
+
+  /// Moves from the values in the state to near the mode, and fits the map there. False if it finds
+  /// no point with a density.
+  [[nodiscard]] bool start();
+
+  /// Hamiltonian dynamics in u for the time `duration`, split so that a standard normal is followed
+  /// exactly and only the rest of the density causes error (Shahbaba and others 2014).
+  Outcome moveEffects(double duration, int steps);
+  /// A Metropolis-Hastings move of t with u held, so that x goes along.
+  Outcome moveScales(bool independent);
+
+  /// Lets the point shape the next map: by its gradient, and if asked by its Hessian.
+  void observe(bool curvature);
+  /// Adopts that map, and fits the proposal for t. The point stays.
+  [[nodiscard]] bool refit();
+
+  /// Brings the state up to date, and returns the log density.
+  double publish();
+
+private:
+  struct Place {
+    Point point;
+    std::vector<double> u;
+    /// The gradient in u of the log density less that of a standard normal.
+    std::vector<double> force;
+  };
+  [[nodiscard]] bool locate(Whitening::Frame &map, Place &place);
+  void findForce(Whitening::Frame &map, Place &place) const;
+  /// That of (t, u).
+  [[nodiscard]] static double logDensityOf(const Whitening::Frame &map, const Place &place);
+  /// The same at other scales and the present u, which it leaves in `spare` and `trial`.
+  [[nodiscard]] double logDensityAt(std::span<const double> scales);
+  [[nodiscard]] bool findMode();
+  [[nodiscard]] bool scatter();
+
+  const WhitenedModel &model;
+  State &state;
+  ModelTarget target;
+  Whitening whitening;
+  std::unique_ptr<Whitening::Frame> frame;
+  std::unique_ptr<Whitening::Frame> spare;
+  Place now;
+  Place trial;
+  std::vector<double> momentum;
+  ScaleProposal proposal;
+};
+
+} // namespace lacewing::runtime
