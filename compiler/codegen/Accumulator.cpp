@@ -82,14 +82,8 @@ void Accumulator::closeLoop(llvm::BasicBlock *latch) const {
 Value *Accumulator::total() {
   if (result)
     return result;
-  result = product ? addParts(nextSum, arithmetic.call(Op::Log, {nextProduct})) : nextSum;
-  for (int half = width / 2; half > 1; half /= 2)
-    result =
-        builder.CreateFAdd(arithmetic.slice(result, 0, half), arithmetic.slice(result, half, half));
-  if (width > 1)
-    result = builder.CreateFAdd(builder.CreateExtractElement(result, std::uint64_t{0}),
-                                builder.CreateExtractElement(result, 1));
-  return result;
+  return result = arithmetic.sumOfLanes(
+             product ? addParts(nextSum, arithmetic.call(Op::Log, {nextProduct})) : nextSum);
 }
 
 } // namespace lacewing

@@ -54,6 +54,15 @@ Value *Arithmetic::slice(Value *vector, int first, int width) {
              : builder.CreateShuffleVector(vector, llvm::createSequentialMask(first, width, 0));
 }
 
+Value *Arithmetic::sumOfLanes(Value *vector) {
+  for (int half = lanesOf(vector) / 2; half > 1; half /= 2)
+    vector = builder.CreateFAdd(slice(vector, 0, half), slice(vector, half, half));
+  return lanesOf(vector) == 1
+             ? vector
+             : builder.CreateFAdd(builder.CreateExtractElement(vector, std::uint64_t{0}),
+                                  builder.CreateExtractElement(vector, 1));
+}
+
 Value *Arithmetic::zeroSafeProduct(Value *a, Value *b, bool testA, bool testB) {
   Value *product = builder.CreateFMul(a, b);
   for (Value *factor : {testA ? a : nullptr, testB ? b : nullptr})
@@ -117,8 +126,12 @@ Value *Arithmetic::emit(const Expr &node, std::vector<Value *> operands) {
   case Op::Select:
     return builder.CreateSelect(a, operands[1], b);
   default:
-    return node.is(Op::Exp) && inlineExp && lanesOf(a) > 1 ? exponential(a, node[0]->range)
-                                                           : call(node->op, operands);
+    if (inlineFunctions && lanesOf(a) > 1 && node.is(Op::Exp))
+      return exponential(a, node[0]->range);
+    if (inlineFunctions && lanesOf(a) > 1 && node.is(Op::Log1p) && node[0]->range.lower >= 0 &&
+        node[0]->range.upper <= 1)
+      return logOfOnePlusFraction(a);
+    return call(node->op, operands);
   }
 }
 
@@ -154,17 +167,39 @@ Value *Arithmetic::exponential(Value *x, const ir::Range &range) {
   Value *rounded = multiplyAdd(x, constant(std::numbers::log2e), constant(rounder));
   Value *n = builder.CreateFSub(rounded, constant(rounder));
   Value *r = multiplyAdd(n, constant(-kLogTwoLow), multiplyAdd(n, constant(-kLogTwoHigh), x));
-  // Even and odd powers in two chains, to halve the latency.
-  Value *rSquared = builder.CreateFMul(r, r);
-  std::array<Value *, 2> chains{};
-  for (std::size_t power = kCoefficients.size(); power-- > 0;) {
-    Value *&chain = chains.at(power % 2);
-    chain = chain ? multiplyAdd(chain, rSquared, constant(scale * kCoefficients.at(power)))
-                  : constant(scale * kCoefficients.at(power));
-  }
   Value *bits = builder.CreateBitCast(rounded, x->getType()->getWithNewType(builder.getInt64Ty()));
-  return builder.CreateFMul(multiplyAdd(chains[1], r, chains[0]),
+  return builder.CreateFMul(polynomial(r, kCoefficients, scale),
                             builder.CreateBitCast(builder.CreateShl(bits, 52), x->getType()));
+}
+
+// log(1 + t) = 2 atanh s, with s = t / (2 + t) at most 1/3. The polynomial interpolates 2 atanh(s)
+// / s at Chebyshev points in s².
+Value *Arithmetic::logOfOnePlusFraction(Value *t) {
+  constexpr std::array kCoefficients{2.0,
+                                     0.6666666666668257,
+                                     0.399999999952876,
+                                     0.2857142911165716,
+                                     0.22222190861346283,
+                                     0.1818285980047391,
+                                     0.15363676248891633,
+                                     0.13591305485579894,
+                                     0.09880789048764786,
+                                     0.17780763826113302};
+  Value *s = builder.CreateFDiv(t, builder.CreateFAdd(t, constantLike(t, 2)));
+  return builder.CreateFMul(s, polynomial(builder.CreateFMul(s, s), kCoefficients, 1));
+}
+
+/// Even and odd powers run in two chains, to halve the latency.
+Value *Arithmetic::polynomial(Value *x, std::span<const double> coefficients, double scale) {
+  Value *squared = builder.CreateFMul(x, x);
+  std::array<Value *, 2> chains{};
+  for (std::size_t power = coefficients.size(); power-- > 0;) {
+    Value *&chain = chains.at(power % 2);
+    Value *coefficient = constantLike(x, scale * coefficients[power]);
+    chain =
+        chain ? builder.CreateFAdd(builder.CreateFMul(chain, squared), coefficient) : coefficient;
+  }
+  return builder.CreateFAdd(builder.CreateFMul(chains[1], x), chains[0]);
 }
 
 Value *Arithmetic::callExternal(const std::string &name, const void *address,

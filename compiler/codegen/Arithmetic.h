@@ -14,9 +14,10 @@ using Externals = std::map<std::string, const void *>;
 /// number is needed.
 class Arithmetic {
 public:
-  /// Vector functions are called `nativeLanes` at a time. A `hot` loop gets its exponential inline.
+  /// Vector functions are called `nativeLanes` at a time. A `hot` loop gets its exponential and
+  /// softplus inline.
   Arithmetic(llvm::IRBuilder<> &emitter, int nativeLanes, bool hot, Externals &symbols)
-      : builder(emitter), native(nativeLanes), inlineExp(hot), externals(symbols) {}
+      : builder(emitter), native(nativeLanes), inlineFunctions(hot), externals(symbols) {}
 
   /// The operands have been emitted, all with the same number of lanes.
   [[nodiscard]] llvm::Value *emit(const ir::Expr &node, std::vector<llvm::Value *> operands);
@@ -29,15 +30,19 @@ public:
   [[nodiscard]] llvm::Value *truth(llvm::Value *value);
   /// `width` lanes of `vector`, from lane `first`.
   [[nodiscard]] llvm::Value *slice(llvm::Value *vector, int first, int width);
+  [[nodiscard]] llvm::Value *sumOfLanes(llvm::Value *vector);
 
 private:
   [[nodiscard]] llvm::Value *exponential(llvm::Value *x, const ir::Range &range);
+  [[nodiscard]] llvm::Value *logOfOnePlusFraction(llvm::Value *t);
+  [[nodiscard]] llvm::Value *polynomial(llvm::Value *x, std::span<const double> coefficients,
+                                        double scale);
   [[nodiscard]] llvm::Value *callExternal(const std::string &name, const void *address,
                                           llvm::ArrayRef<llvm::Value *> operands);
 
   llvm::IRBuilder<> &builder;
   int native;
-  bool inlineExp;
+  bool inlineFunctions;
   Externals &externals;
 };
 

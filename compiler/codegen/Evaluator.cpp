@@ -1,7 +1,5 @@
 #include "compiler/codegen/Evaluator.h"
 
-#include "compiler/codegen/Passes.h"
-
 namespace lacewing {
 namespace {
 
@@ -81,7 +79,7 @@ Value *Evaluator::cellOf(const Expr &access, int lane) {
 }
 
 bool Evaluator::isOneAccess(const Expr &access) const {
-  return position.lanes == 1 || access->uniform || isContiguous(access);
+  return position.lanes == 1 || access->uniform || strideOf(access) == Stride::Next;
 }
 
 Value *Evaluator::emitLoad(const Expr &access) {
@@ -89,6 +87,9 @@ Value *Evaluator::emitLoad(const Expr &access) {
   if (isOneAccess(access))
     return loadAt(builder.getDoubleTy(), memory, cellOf(access, 0),
                   access->uniform ? 1 : position.lanes);
+  if (strideOf(access) == Stride::Same)
+    return builder.CreateVectorSplat(position.lanes,
+                                     loadAt(builder.getDoubleTy(), memory, cellOf(access, 0), 1));
   // Scalar loads beat the gather instructions of current processors.
   Value *vector = llvm::PoisonValue::get(widened(builder.getDoubleTy(), position.lanes));
   for (int lane = 0; lane < position.lanes; ++lane)
@@ -180,6 +181,8 @@ void Evaluator::apply(const Effect &effect) {
   Value *update = effect.kind == Effect::Kind::Add ? masked(effect.value) : vector(effect.value);
   if (isOneAccess(effect.place))
     write(effect, cellOf(effect.place, 0), update);
+  else if (effect.kind == Effect::Kind::Add && strideOf(effect.place) == Stride::Same)
+    write(effect, cellOf(effect.place, 0), arithmetic.sumOfLanes(update));
   else
     for (int lane = 0; lane < position.lanes; ++lane)
       write(effect, cellOf(effect.place, lane), inLane(update, lane));

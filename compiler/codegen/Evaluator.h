@@ -1,6 +1,6 @@
 #pragma once
 #include "compiler/codegen/Arithmetic.h"
-#include "compiler/ir/Loop.h"
+#include "compiler/codegen/RowOrder.h"
 
 namespace lacewing {
 
@@ -20,8 +20,9 @@ public:
     llvm::Value *live = nullptr;
   };
 
-  Evaluator(llvm::Function &kernel, llvm::IRBuilder<> &emitter, Arithmetic &operations)
-      : function(kernel), builder(emitter), arithmetic(operations) {}
+  Evaluator(llvm::Function &kernel, llvm::IRBuilder<> &emitter, Arithmetic &operations,
+            StrideFinder strides)
+      : strideOf(std::move(strides)), function(kernel), builder(emitter), arithmetic(operations) {}
 
   /// Forgets all values but the uniform ones.
   void moveTo(const Position &next);
@@ -51,6 +52,7 @@ public:
 
   /// The columns that the code reads.
   std::vector<ir::Expr> columns;
+  const StrideFinder strideOf;
 
 private:
   llvm::Value *value(const ir::Expr &expr);

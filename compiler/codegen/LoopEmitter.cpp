@@ -20,13 +20,17 @@ constexpr std::int64_t kWorthAProduct = 16;
 /// A tile's part of the columns stays in the first-level cache from one pass to the next.
 constexpr std::size_t kTileValues = 2048;
 constexpr std::int64_t kShortestTile = 128;
+/// More than one hides latency.
+constexpr int kVectorsInAPass = 2;
 
 class LoopEmitter {
 public:
-  LoopEmitter(llvm::Function &kernel, const Loop &source, VectorUnit vectors, Externals &externals)
-      : function(kernel), loop(source), unit(vectors), builder(kernel.getContext()),
-        arithmetic(builder, vectors.native, source.count >= kLong, externals),
-        evaluator(kernel, builder, arithmetic),
+  LoopEmitter(llvm::Function &kernel, const OrderedLoop &source, VectorUnit vectors,
+              Externals &externals)
+      : function(kernel), loop(source.loop), tiled(source.blocked), unit(vectors),
+        builder(kernel.getContext()),
+        arithmetic(builder, vectors.native, loop.count >= kLong, externals),
+        evaluator(kernel, builder, arithmetic, strides()),
         products(!loop.listed && loop.count >= kWorthAProduct) {
     llvm::FastMathFlags flags;
     flags.setAllowContract();
@@ -57,6 +61,17 @@ public:
   }
 
 private:
+  /// Only tiles start each vector at a multiple of its length.
+  [[nodiscard]] StrideFinder strides() const {
+    return [this, known = std::make_shared<ExprMap<Stride>>()](const Expr &access) {
+      if (tiled == 0 || !access[1]->uniform || !access[0]->column)
+        return isContiguous(access) ? Stride::Next : Stride::Scattered;
+      if (!known->contains(access[0]))
+        known->emplace(access[0], strideOf(access[0], tiled, kVectorsInAPass * unit.lanes));
+      return known->at(access[0]);
+    };
+  }
+
   llvm::BasicBlock *newBlock(const char *name) {
     return llvm::BasicBlock::Create(function.getContext(), name, &function);
   }
@@ -81,22 +96,22 @@ private:
   }
 
   void emitTiles(const Pass &whole) {
-    // Two vectors a pass hide more latency.
-    const int lanes = 2 * unit.lanes;
+    const int lanes = kVectorsInAPass * unit.lanes;
     tile = std::max<std::int64_t>(
         kShortestTile,
         std::bit_floor(kTileValues / (nodesOf(loop.roots(), Op::Column).size() + 1)));
-    const std::int64_t tiled = (loop.count - 1) / lanes * lanes;
+
     llvm::PHINode *first = openLoop();
     Value *size =
         builder.CreateBinaryIntrinsic(llvm::Intrinsic::smin, builder.getInt64(tile),
                                       builder.CreateNSWSub(builder.getInt64(tiled), first));
-    for (const Pass &pass : cutIntoPasses(whole))
+    for (const Pass &pass : cutIntoPasses(whole, evaluator.strideOf))
       emitPass(pass, first, size, lanes);
     closeLoop(first, tile, builder.getInt64(tiled));
     evaluator.forgetBuffers();
     products = false;
-    emitPass(whole, builder.getInt64(tiled), builder.getInt64(loop.count - tiled), 1);
+    if (tiled < loop.count)
+      emitPass(whole, builder.getInt64(tiled), builder.getInt64(loop.count - tiled), 1);
   }
 
   Evaluator::Position locate(Value *first, Value *offset, int lanes) {
@@ -174,6 +189,8 @@ private:
 
   llvm::Function &function;
   const Loop &loop;
+  /// The instances that run in tiles.
+  std::int64_t tiled;
   VectorUnit unit;
   llvm::IRBuilder<> builder;
   Arithmetic arithmetic;
@@ -197,7 +214,10 @@ std::vector<Expr> emitLoop(llvm::Module &module, const std::string &name, const 
   function->addParamAttr(0, llvm::Attribute::NoAlias);
   for (const char *attribute : {"min-legal-vector-width", "prefer-vector-width"})
     function->addFnAttr(attribute, std::to_string(64 * unit.native));
-  return LoopEmitter(*function, loop, unit, externals).emit();
+  const OrderedLoop ordered = !loop.listed && loop.count >= kLong
+                                  ? orderRows(loop, kVectorsInAPass * unit.lanes)
+                                  : OrderedLoop{loop};
+  return LoopEmitter(*function, ordered, unit, externals).emit();
 }
 
 } // namespace lacewing

@@ -73,6 +73,8 @@ std::vector<Expr> rootsOf(const Pass &pass) {
 
 class Cutter {
 public:
+  explicit Cutter(const StrideFinder &strides) : strideOf(strides) {}
+
   std::vector<Pass> passes;
 
   /// Keeps `node` in a buffer if computing it takes at least `least`.
@@ -87,13 +89,14 @@ private:
     if (node->uniform || kept.contains(node) || !seen.insert(node).second)
       return 0;
     if (node.is(Op::Load))
-      return isContiguous(node) ? 1 : 4;
+      return strideOf(node) == Stride::Scattered ? 4 : 1;
     int total = node.is(Op::Div) || node.is(Op::Sqrt) ? 4 : 1;
     for (const Expr &operand : node->operands)
       total += weight(operand, seen);
     return total;
   }
 
+  const StrideFinder &strideOf;
   ExprSet kept;
 };
 
@@ -133,13 +136,13 @@ Pass wholePass(const Loop &loop, bool logsAsProducts) {
   return pass;
 }
 
-std::vector<Pass> cutIntoPasses(const Pass &whole) {
+std::vector<Pass> cutIntoPasses(const Pass &whole, const StrideFinder &strideOf) {
   std::vector<Pass> last{{{}, whole.effects, {}}};
   std::size_t terms = 0;
   for (const Pass::Sum &sum : whole.sums) {
     const bool scatters =
-        last.size() == 1 && std::ranges::any_of(whole.effects, [](const Effect &effect) {
-          return !isContiguous(effect.place);
+        last.size() == 1 && std::ranges::any_of(whole.effects, [&](const Effect &effect) {
+          return strideOf(effect.place) == Stride::Scattered;
         });
     if (scatters || (terms > 0 && terms + sum.terms.size() > kMostSums)) {
       last.emplace_back();
@@ -162,7 +165,7 @@ std::vector<Pass> cutIntoPasses(const Pass &whole) {
     if (readers[root] > 1)
       shared.insert(root);
 
-  Cutter cutter;
+  Cutter cutter(strideOf);
   for (const Expr &node : nodes) {
     if (isLogical(node->op))
       continue;

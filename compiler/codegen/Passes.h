@@ -1,6 +1,6 @@
 #pragma once
 #include "compiler/analysis/Terms.h"
-#include "compiler/ir/Loop.h"
+#include "compiler/codegen/RowOrder.h"
 
 namespace lacewing {
 
@@ -29,6 +29,6 @@ struct Pass {
 /// One long body runs slowly: its chain of dependent operations outruns the processor's window, and
 /// its sums outnumber the registers. So each costly function gets a loop of its own, as does its
 /// argument, and sums are taken a few at a time.
-[[nodiscard]] std::vector<Pass> cutIntoPasses(const Pass &whole);
+[[nodiscard]] std::vector<Pass> cutIntoPasses(const Pass &whole, const StrideFinder &strideOf);
 
 } // namespace lacewing

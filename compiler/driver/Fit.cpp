@@ -118,6 +118,8 @@ private:
     jit.finish();
     time("compile");
 
+    for (const Step &step : plan.steps)
+      starts.drawStatesBy(step.summation);
     std::vector<runtime::State> states;
     for (std::size_t chain = 0; chain < std::size_t(options.chains); ++chain)
       states.push_back(start(workshop, chain, inits.size() < 2 || chain >= inits.size()));

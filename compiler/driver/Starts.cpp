@@ -1,6 +1,7 @@
 #include "compiler/driver/Starts.h"
 
 #include "compiler/codegen/LocalKernels.h"
+#include "compiler/codegen/SumKernels.h"
 #include "compiler/driver/Problems.h"
 #include "runtime/mcmc/Repair.h"
 #include "runtime/model/Coordinates.h"
@@ -60,6 +61,11 @@ Starts::Starts(const Dependence &dependence)
       totals(findFixedTotals(dependence)), refresh(workshop.compile(dependence.stored)),
       density(workshop.total(program.densities)), spaces(program.cellSpaces()) {}
 
+void Starts::drawStatesBy(const Summation &summation) {
+  if (!summation.unknowns.empty())
+    drawStates.append(SumKernels(workshop, summation).drawing());
+}
+
 void Starts::setCentres(State &state, std::span<const double> given) {
   std::vector<Computation> plates = program.computations;
   for (Computation plate : program.centres) {
@@ -109,6 +115,7 @@ bool Starts::repair(State &state) {
   constexpr int kMostSweeps = 1000;
   // Latent states are to blame more often than the parameters that they share.
   constexpr int kSweepsOfLatentStates = 12;
+  drawStates.run(state);
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     UnknownSet suspects;
     for (const Density &plate : program.densities)

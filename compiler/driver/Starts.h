@@ -1,4 +1,5 @@
 #pragma once
+#include "compiler/analysis/Summation.h"
 #include "compiler/analysis/Totals.h"
 #include "compiler/codegen/Workshop.h"
 #include "compiler/ir/Interpreter.h"
@@ -13,6 +14,9 @@ namespace lacewing {
 class Starts {
 public:
   explicit Starts(const Dependence &dependence);
+
+  /// Lets the discrete states of `summation` be drawn exactly, which is quicker than a search.
+  void drawStatesBy(const Summation &summation);
 
   /// `given` has a value or NaN for each cell, or is empty. If `disperse`, the continuous
   /// parameters are scattered as far as the density allows. Throws InputError, naming a node, if
@@ -34,6 +38,7 @@ private:
   FixedTotals totals;
   runtime::Routine refresh;
   runtime::Total density;
+  runtime::Routine drawStates;
   std::map<int, runtime::Conditionals> penalties;
   std::vector<ir::Space> spaces;
 };

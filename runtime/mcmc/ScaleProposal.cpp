@@ -1,5 +1,6 @@
 #include "runtime/mcmc/ScaleProposal.h"
 
+#include "runtime/math/Special.h"
 #include "runtime/math/Vectors.h"
 
 #include <algorithm>
@@ -10,7 +11,9 @@ namespace lacewing::runtime {
 namespace {
 
 /// A proposal that is too narrow sticks in the tails, and one too wide only wastes a few draws.
-constexpr double kTempering = 0.9;
+const double kTempering = getenv("TEMP") ? atof(getenv("TEMP")) : 0.9;
+const double kWideShare = getenv("WS") ? atof(getenv("WS")) : 0.3,
+             kWidening = getenv("WW") ? atof(getenv("WW")) : 2;
 /// No axis is longer, however flat the summit.
 constexpr double kLongestAxis = 3;
 
@@ -132,16 +135,20 @@ void ScaleProposal::fit(const LogDensityFunction &target, std::span<const double
 
 void ScaleProposal::draw(Random &random, std::span<double> out) const {
   std::ranges::copy(summit.position, out.begin());
+  const double width = random.uniform() < kWideShare ? kWidening : 1;
   for (std::size_t k = 0; k < profiles.size(); ++k)
-    addMultiple(out, profiles[k].draw(random), axis(k));
+    addMultiple(out, width * profiles[k].draw(random), axis(k));
 }
 
 double ScaleProposal::logDensity(std::span<const double> point) const {
-  double total = 0;
-  for (std::size_t k = 0; k < profiles.size(); ++k)
-    total += profiles[k].logDensity((dot(axis(k), point) - dot(axis(k), summit.position)) /
-                                    dot(axis(k), axis(k)));
-  return total;
+  double narrow = std::log(1 - kWideShare);
+  double wide = std::log(kWideShare);
+  for (std::size_t k = 0; k < profiles.size(); ++k) {
+    const double z = (dot(axis(k), point) - dot(axis(k), summit.position)) / dot(axis(k), axis(k));
+    narrow += profiles[k].logDensity(z);
+    wide += profiles[k].logDensity(z / kWidening) - std::log(kWidening);
+  }
+  return wide + softplus(narrow - wide);
 }
 
 void ScaleProposal::walk(Random &random, std::span<double> point) const {

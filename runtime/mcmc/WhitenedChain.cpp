@@ -4,6 +4,8 @@
 #include "runtime/math/Limits.h"
 #include "runtime/math/Vectors.h"
 
+#include <utility>
+
 namespace lacewing::runtime {
 namespace {
 
@@ -113,19 +115,46 @@ double WhitenedChain::publish() {
   return now.point.logDensity + frame->logDensity;
 }
 
-bool WhitenedChain::refit() {
-  whitening.update();
+void WhitenedChain::remember() {
+  if (!frame->scales.empty())
+    remembered.emplace_back(frame->scales, now.point.position);
+}
+
+/// Prepares the frame and finds u, whose spare parts are drawn afresh.
+bool WhitenedChain::whitenPoint() {
   if (!whitening.prepare(*frame))
     return false;
   whitening.whiten(*frame, now.point.position, now.u);
-  state.random.fillNormal(momentum);
   frame->factor.project(now.u);
+  state.random.fillNormal(momentum);
   addMultiple(now.u, 1, momentum);
   frame->factor.project(momentum);
   addMultiple(now.u, -1, momentum);
+  return true;
+}
+
+bool WhitenedChain::refit() {
+  whitening.update();
+  remembered.emplace_back(frame->scales, now.point.position);
+  std::vector<std::vector<double>> draws;
+  for (const auto &[scales, x] : std::exchange(remembered, {})) {
+    std::tie(frame->scales, now.point.position) = std::tie(scales, x);
+    if (!whitenPoint())
+      return false;
+    draws.push_back(now.u);
+  }
   findForce(*frame, now);
-  if (!frame->scales.empty())
-    proposal.fit([&](auto scales) { return logDensityAt(scales); }, frame->scales, false);
+  if (frame->scales.empty())
+    return true;
+  const auto meanLogDensity = [&](std::span<const double> scales) {
+    double total = logDensityAt(scales);
+    for (std::size_t k = 0; k + 1 < draws.size() && std::isfinite(total); ++k) {
+      trial.u = draws[k];
+      total += locate(*spare, trial) ? logDensityOf(*spare, trial) : -kInfinity;
+    }
+    return total / static_cast<double>(draws.size());
+  };
+  proposal.fit(meanLogDensity, frame->scales, false);
   return true;
 }
 

@@ -30,6 +30,9 @@ public:
 
   /// Lets the point shape the next map: by its gradient, and if asked by its Hessian.
   void observe(bool curvature);
+  /// Lets the point shape the next proposal for t, which is otherwise fitted at the last point
+  /// alone.
+  void remember();
   /// Adopts that map, and fits the proposal for t. The point stays.
   [[nodiscard]] bool refit();
 
@@ -49,6 +52,7 @@ private:
   [[nodiscard]] static double logDensityOf(const Whitening::Frame &map, const Place &place);
   /// The same at other scales and the present u, which it leaves in `spare` and `trial`.
   [[nodiscard]] double logDensityAt(std::span<const double> scales);
+  [[nodiscard]] bool whitenPoint();
   [[nodiscard]] bool findMode();
   [[nodiscard]] bool scatter();
 
@@ -62,6 +66,8 @@ private:
   Place trial;
   std::vector<double> momentum;
   ScaleProposal proposal;
+  /// Values of t and x.
+  std::vector<std::pair<std::vector<double>, std::vector<double>>> remembered;
 };
 
 } // namespace lacewing::runtime

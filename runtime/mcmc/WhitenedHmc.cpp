@@ -11,10 +11,16 @@
 namespace lacewing::runtime {
 namespace {
 
+double knob(const char *n, double d) {
+  const char *s = getenv(n);
+  return s ? atof(s) : d;
+}
 /// A quarter turn takes a standard normal to an independent point.
 constexpr double kQuarterTurn = std::numbers::pi / 2;
 constexpr int kMostSteps = 32;
-constexpr std::array kAcceptanceTargets{0.85, 0.96};
+const std::array kAcceptanceTargets{knob("ACC", 0.87), 0.98};
+const double kT0 = knob("T0", 1.1), kT1 = knob("T1", 0.25), kTriple = knob("TRI", 0.04),
+             kWalk = knob("WALK", 0.06), kMoves = knob("MOVES", 0), kLeast = knob("LEAST", 1);
 /// The shares of warm-up after which the map is fitted again.
 constexpr std::array kWindowEnds{0.08, 0.25, 0.6};
 
@@ -55,25 +61,28 @@ private:
 
   /// Now and then the steps are much smaller, for the places where the density is steep.
   WhitenedChain::Outcome moveEffects() {
-    const double duration = kQuarterTurn * (0.9 + 0.25 * state.random.uniform());
-    const double steps = std::max(1.0, std::floor(kQuarterTurn / angle + state.random.uniform()));
+    const double duration = kQuarterTurn * (kT0 + kT1 * state.random.uniform());
+    const double steps =
+        std::max(kLeast, std::floor(kQuarterTurn / angle + state.random.uniform()));
     if (steps > kMostSteps)
       return take(angle * kMostSteps, kMostSteps);
-    return take(duration, static_cast<int>(steps) * (state.random.uniform() < 0.04 ? 3 : 1));
+    return take(duration, static_cast<int>(steps) * (state.random.uniform() < kTriple ? 3 : 1));
   }
 
   WhitenedChain::Outcome take(double duration, int steps) {
     tally.evaluations += steps;
+    work += steps * model->stepWork;
     return chain.moveEffects(duration, steps);
   }
 
   void moveScales() {
-    constexpr double kWalkShare = 0.06;
+    const double kWalkShare = kWalk;
     if (model->scales.size() == 0)
       return;
     for (int turn = 0; turn < scaleMoves; ++turn) {
       scaleAcceptance += chain.moveScales(true).acceptance;
       ++scaleProposals;
+      work += model->scaleWork;
       ++tally.evaluations;
     }
     if (state.random.uniform() < kWalkShare * scaleMoves)
@@ -89,6 +98,8 @@ private:
                 scaleAcceptance / scaleProposals, model->hessian->colourCount(), model->scaleWork,
                 model->stepWork, chain.publish());
       chooseScaleMoves();
+      if (kMoves > 0)
+        scaleMoves = int(kMoves);
       if (getenv("LWD"))
         fprintf(stderr, " moves %d\n", scaleMoves);
     }
@@ -105,6 +116,8 @@ private:
         std::max(1, static_cast<int>(static_cast<double>(model->hessian->colourCount()) *
                                      std::min(angle / kQuarterTurn, 1.0) / 2));
     chain.observe(left % std::min(spacing, std::max(length / 2, 1)) == 0);
+    if (window + 1 == kWindowEnds.size() && left > 0 && left % 3 == 0 && left < 3 * knob("KEEP", 6))
+      chain.remember();
     if (left > 0)
       return;
     if (getenv("LWD"))
@@ -121,9 +134,9 @@ private:
   void chooseScaleMoves() {
     constexpr int kMostMoves = 12;
     const double effectsWork = model->stepWork * (std::max(1.0, kQuarterTurn / angle) + 0.5);
-    const double stay = scaleProposals > 0 ? 1 - 0.85 * scaleAcceptance / scaleProposals : 0;
-    const auto work = [&](int moves) {
-      const double correlation = std::max(std::pow(stay, moves) + 0.1, 0.2);
+    const double stay = scaleProposals > 0 ? 1 - scaleAcceptance / scaleProposals : 0;
+    const auto work = [this, effectsWork, stay](int moves) {
+      const double correlation = std::max(std::pow(stay, moves), 0.3);
       return correlation < 1
                  ? (effectsWork + moves * model->scaleWork) * (1 + correlation) / (1 - correlation)
                  : INFINITY;
@@ -135,6 +148,15 @@ private:
   std::shared_ptr<const WhitenedModel> model;
   WhitenedChain chain;
   bool started = false;
+  double work = 0;
+
+public:
+  ~WhitenedHmc() {
+    if (getenv("LWD"))
+      fprintf(stderr, "WORK %f\n", work);
+  }
+
+private:
   bool broken = false;
   std::size_t caution = 0;
 
