@@ -2,6 +2,8 @@
 
 #include "runtime/math/BoostPolicy.h"
 
+#include <boost/math/special_functions/bernoulli.hpp>
+#include <boost/math/special_functions/bessel.hpp>
 #include <boost/math/special_functions/digamma.hpp>
 #include <boost/math/special_functions/erf.hpp>
 #include <boost/math/special_functions/polygamma.hpp>
@@ -80,6 +82,36 @@ double normalQuantile(double p) {
   if (!isProbability(p))
     return kNaN;
   return -std::numbers::sqrt2 * boost::math::erfc_inv(2 * p, BoostPolicy());
+}
+
+double besselK(double order, double x) {
+  // Boost's recurrence takes a step for each unit of the order.
+  constexpr double kMostOrder = 1e5;
+  if (!(x >= 0 && std::abs(order) <= kMostOrder))
+    return kNaN;
+  if (x == 0 || x == kInfinity)
+    return x == 0 ? kInfinity : 0;
+  return nanIfThrown([&] { return boost::math::cyl_bessel_k(order, x, BoostPolicy()); });
+}
+
+// The first terms directly, and the rest by the Euler-Maclaurin formula.
+double hurwitzZeta(double s, double first) {
+  constexpr int kDirect = 10;
+  constexpr int kCorrections = 7;
+  if (!(s > 1 && first > 0))
+    return kNaN;
+  double sum = 0;
+  for (int k = 0; k < kDirect; ++k)
+    sum += std::pow(first + k, -s);
+  const double next = first + kDirect;
+  const double term = std::pow(next, -s);
+  sum += std::pow(next, 1 - s) / (s - 1) + term / 2;
+  double derivative = term * s / (2 * next);
+  for (int j = 1; j <= kCorrections && term > 0; ++j) {
+    sum += boost::math::unchecked_bernoulli_b2n<double>(j) * derivative;
+    derivative *= (s + 2 * j - 1) * (s + 2 * j) / ((2 * j + 1) * (2 * j + 2) * next * next);
+  }
+  return sum;
 }
 
 } // namespace lacewing::runtime

@@ -2,8 +2,9 @@
 
 /// Special functions, with plain signatures because generated code calls them by pointer.
 ///
-/// None throws or keeps state. Each gives NaN outside its domain and its limit at the domain's
-/// ends. A CDF accepts any x. Logarithms stay accurate where the value itself would underflow.
+/// None throws, and any thread may call them. Each gives NaN outside its domain and its limit at
+/// the domain's ends. A CDF accepts any x. Logarithms stay accurate where the value itself would
+/// underflow.
 namespace lacewing::runtime {
 
 /// log Γ(x), for x >= 0.
@@ -30,6 +31,16 @@ double gammaQuantile(double a, double p);
 
 double logBetaCdf(double a, double b, double x);
 double betaQuantile(double a, double b, double p);
+
+/// The modified Bessel function of the second kind.
+double besselK(double order, double x);
+/// The sum of k^-s over k = first, first + 1, ..., for s > 1 and first > 0.
+double hurwitzZeta(double s, double first);
+
+/// The stable law whose characteristic function is exp(-|t|^α exp(-i η sign(t))), where
+/// η = β min(α, 2 - α) π / 2, for 0 < α <= 2 and |β| <= 1.
+double logStableDensity(double alpha, double beta, double x);
+double stableCdf(double alpha, double beta, double x);
 
 /// The noncentral distributions have k > 0 degrees of freedom and noncentrality delta.
 double logNoncentralChiSquaredDensity(double k, double delta, double x);

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <vector>
 
 namespace lacewing::runtime {
@@ -26,6 +27,37 @@ TEST(Special, GammaFunctionsMatchR) {
   EXPECT_THAT(polygamma(1, 250), isNear(0.004008010666633));
   EXPECT_THAT(polygamma(2, 1.7), isNear(-0.6040890841035));
   EXPECT_THAT(polygamma(3, 40), isNear(3.244140015156e-05));
+}
+
+TEST(Special, BesselAndZetaMatchR) {
+  EXPECT_THAT(besselK(2.5, 1.3), isNear(1.52269140074));
+  EXPECT_THAT(besselK(0, 0.2), isNear(1.75270385553));
+  EXPECT_THAT(hurwitzZeta(2, 0.3), isNear(12.24536454611));
+  EXPECT_THAT(hurwitzZeta(1.5, 1), isNear(2.612375348685));
+  EXPECT_THAT(hurwitzZeta(1, 1), IsNan());
+}
+
+// From a numerical inversion of the characteristic function.
+TEST(Special, StableDensityMatchesItsFourierIntegral) {
+  EXPECT_NEAR(logStableDensity(1.6, -0.55, -7.5), -7.070091428, 1e-8);
+  EXPECT_NEAR(logStableDensity(1.1, 0.9, 0.8), -0.5404943965, 1e-8);
+  EXPECT_NEAR(logStableDensity(1.001, 0.3, 2), -2.418078959, 1e-8);
+  EXPECT_NEAR(logStableDensity(0.5, -0.7, 0.3), -2.630061698, 1e-8);
+  EXPECT_NEAR(logStableDensity(1.95, 1, 3), -3.51480864, 1e-8);
+  EXPECT_NEAR(logStableDensity(1.3, 0.5, 0), -1.316456405, 1e-8);
+  EXPECT_NEAR(logStableDensity(1.5, 1, -0.001), -1.391545427, 1e-8);
+}
+
+TEST(Special, StableLawHasItsClosedCases) {
+  using std::numbers::pi;
+  EXPECT_NEAR(logStableDensity(2, 0.3, 9), -81.0 / 4 - std::log(4 * pi) / 2, 1e-7);
+  EXPECT_NEAR(stableCdf(2, 0.3, -1.3), normalCdf(-1.3 / std::sqrt(2)), 1e-9);
+  EXPECT_THAT(logStableDensity(1, 0, 3), isNear(-std::log(10 * pi)));
+  EXPECT_THAT(stableCdf(1, 0, -1), isNear(0.25));
+  // Lévy's distribution with scale 1/2.
+  EXPECT_NEAR(stableCdf(0.5, 1, 3), std::erfc(std::sqrt(1.0 / 12)), 1e-9);
+  EXPECT_EQ(logStableDensity(0.5, 1, -3), -kInfinity);
+  EXPECT_THAT(logStableDensity(2.1, 0, 1), IsNan());
 }
 
 TEST(Special, LogisticFunctionsMatchR) {
