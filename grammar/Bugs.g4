@@ -13,14 +13,15 @@ program
     ('data' data=block ';'?)?
     ('model' name? ';'?)? model=block ';'?
   | name assign 'function' '(' ')' model=block ';'?
-  | (name assign)? 'nimbleCode' '(' model=block ')' ';'?
+  | (name assign)? nimble='nimbleCode' '(' model=block ')' ';'?
   ;
 
 // Statements
 
 block     : '{' (statements+=statement | ';')* '}' ;
-statement : relation | loop | block ;
+statement : relation | loop | choice | block ;
 loop      : 'for' '(' name 'in' expression headingEnd=')' statement ;
+choice    : 'if' '(' expression headingEnd=')' chosen=statement ('else' other=statement)? ;
 
 relation  : target (assign expression | '~' name arguments bounds+=bound*) ;
 // A link is never called T, I or C, which tells the next statement from a bound.
@@ -53,7 +54,11 @@ special     : sequence (SPECIAL sequence)* ;
 sequence    : unary (':' unary)? ;
 unary       : ('-' | '+') unary | power ;
 power       : primary (POWER unary)? ;
-primary     : NUMBER | name (arguments | indices)? | '(' expression ')' ;
+primary
+  : NUMBER
+  | name (arguments ('$' part=name)?)? indices?
+  | '(' expression ')' indices?
+  ;
 
 variable  : name indices? ;
 indices   : '[' slots+=index (',' slots+=index)* ']' ;
@@ -63,12 +68,14 @@ argument  : (label=name '=' expression | expression)? ;
 
 // Only `for` and `in` are reserved.
 name
-  : NAME | 'model' | 'data' | 'var' | 'distribution' | 'function' | 'nimbleCode' | 'T' | 'I' | 'C'
+  : NAME | 'model' | 'data' | 'var' | 'distribution' | 'function' | 'nimbleCode' | 'if' | 'else'
+  | 'T' | 'I' | 'C'
   ;
 
 // Tokens
 
 FOR          : 'for' ;
+IF           : 'if' ;
 IN           : 'in' ;
 MODEL        : 'model' ;
 DATA         : 'data' ;
@@ -86,6 +93,7 @@ ARROW             : '<-' ;
 EQUALS            : '=' ;
 BAR               : '|' ;
 NOT               : '!' ;
+DOLLAR            : '$' ;
 COLON             : ':' ;
 LESS              : '<' ;
 COMPARISON        : '>' | [<>=!] '=' ;

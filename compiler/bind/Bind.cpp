@@ -229,7 +229,7 @@ void runDataBlock(const ast::File &file, const std::vector<ir::Relation> &block,
     if (density.evidence &&
         std::ranges::count(program.unknowns, density.origin, &ir::Unknown::origin) > 0)
       Diagnostic(problem::kUnsupported, program.origins[density.origin].range,
-                 "a bounded or improper draw in a `data` block")
+                 "a censored or improper draw in a `data` block")
           .raise();
   std::ranges::copy(program.draws, std::back_inserter(program.computations));
   ir::Interpreter interpreter;
@@ -263,11 +263,12 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
                const BindOptions &options) {
   std::vector<ir::Relation> model = ir::flatten(file.model);
   std::vector<ir::Relation> block = ir::flatten(file.data);
-  desugar(model);
-  desugar(block);
+  std::list<ast::Loop> addedLoops;
+  desugar(block, given, addedLoops);
   std::optional<Dataset> extended;
   if (!block.empty())
     runDataBlock(file, block, dialect, options.seed, extended.emplace(given));
+  desugar(model, extended ? *extended : given, addedLoops);
   if (options.ignoreObservations)
     forgetObservations(file, model, dialect, extended ? *extended : extended.emplace(given));
   Binder binder(file, std::move(model), extended ? *extended : given, dialect,

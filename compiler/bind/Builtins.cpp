@@ -121,10 +121,17 @@ Tensor outer(const Call &call) {
           [a, b](Position k) { return a.at(k.first(1)) * b.at(k.last(1)); }};
 }
 
-/// A vector is a row on the left and a column on the right.
+/// A vector is a row on the left and a column on the right, unless it is marked as the other.
 Tensor matrixProduct(const Call &call) {
   const bool row = call.operands[0].rank() < 2;
   const bool column = call.operands[1].rank() < 2;
+  const auto marked = [&](std::size_t k, std::string_view name) {
+    const ast::Expr &operand = call.syntax.operands[k];
+    return operand.kind == ast::Expr::Kind::Call && operand.name == name;
+  };
+  const bool turned = marked(1, "asRow") || (call.lowering.speaksR(call.scope) && marked(1, "t"));
+  if (row && column && (marked(0, "asCol") || turned))
+    return outer(call);
   // An element is used once for each row or column of the other side.
   const auto factor = [&](std::size_t k, bool isVector, bool usedOnce) {
     const Tensor operand = isVector ? call.operands[k] : call.operand(k, 2);
@@ -174,6 +181,13 @@ Tensor swapped(const Call &call) {
 
 Tensor unequal(const Call &call) { return call.apply(Op::Not, {direct<Op::Equal>(call)}); }
 
+/// The elements of a vector at an array of indices. An index past an end gives that end.
+Tensor gather(const Call &call) {
+  return elementwise({call.operands[1]}, [source = call.operands[0]](std::vector<Expr> index) {
+    return source.flat(clamp(index[0] - 1.0, source.size()));
+  });
+}
+
 Tensor length(const Call &call) { return call.operands[0].size(); }
 
 struct Builtin {
@@ -206,6 +220,7 @@ const std::map<std::string, Builtin> &builtins() {
       {"dim", {1, dimensions}},
       {"t", {1, transpose}},
       {"outer", {2, outer}},
+      {"gather", {2, gather}},
   };
   return table;
 }
@@ -250,7 +265,7 @@ std::optional<Tensor> lowerBuiltin(Lowering &lowering, const ast::Expr &call, Sc
 }
 
 std::vector<std::string> builtinNames() {
-  std::vector<std::string> names{"sort", "order", "logdet", "inverse"};
+  std::vector<std::string> names{"sort", "order", "logdet", "inverse", "chol", "cumsum"};
   for (const auto &[name, builtin] : builtins())
     names.push_back(name);
   for (auto op = Op::Add; op <= Op::LogGamma; op = static_cast<Op>(static_cast<int>(op) + 1))

@@ -22,19 +22,23 @@ struct Evidence {
 
   void operator()(const ast::Expr &expr) {
     static const std::set<std::string> bugsCalls{
-        "car.l1",       "car.proper",      "cut",         "dggamma",
-        "dloglik",      "dpois.conv",      "mv.car",      "ranked",
-        "ode",          "gammap",          "spatial.exp", "spatial.disc",
-        "spatial.pred", "spatial.unipred", "solution",    "ode.solution",
-        "integral",     "replicate.post",  "cumulative"};
+        "car.l1",       "car.proper",      "cut",           "dggamma",
+        "dloglik",      "dpois.conv",      "mv.car",        "ranked",
+        "ode",          "gammap",          "spatial.exp",   "spatial.disc",
+        "spatial.pred", "spatial.unipred", "solution",      "ode.solution",
+        "integral",     "replicate.post",  "cumulative",    "dstable",
+        "ode.block",    "replicate.prior", "spatial.matern"};
     static const std::set<std::string> otherCalls{"c",      "dim",    "dinterval", "dround", "dsum",
                                                   "ifelse", "length", "order",     "rep",    "t"};
     static const std::set<std::string> bugsOperators{"+", "-", "*", "/", ":"};
+    static const std::set<std::string> nimbleCalls{"dcar_normal", "dcar_proper", "dconstraint",
+                                                   "dlkj_corr_cholesky"};
     nimble |= !expr.label.empty();
     if (expr.kind == Kind::Operator)
       notBugs |= !bugsOperators.contains(expr.name);
     if (expr.kind != Kind::Call)
       return;
+    nimble |= nimbleCalls.contains(expr.name);
     notBugs |= otherCalls.contains(expr.name);
     bugs |= bugsCalls.contains(expr.name) || (expr.name == "rank" && expr.operands.size() == 2);
   }
@@ -43,7 +47,8 @@ struct Evidence {
 } // namespace
 
 std::optional<Dialect> evidentDialect(const ast::File &file, const Dataset &data) {
-  Evidence seen{.notBugs = !file.declarations.empty() || !file.data.empty()};
+  Evidence seen{.nimble = file.nimbleCode,
+                .notBugs = !file.declarations.empty() || !file.data.empty()};
   for (const ir::Relation &relation : ir::flatten(file.model)) {
     for (const ast::Loop *loop : relation.loops)
       ir::forEachExpr(loop->values, seen);
@@ -61,31 +66,8 @@ std::optional<Dialect> evidentDialect(const ast::File &file, const Dataset &data
 }
 
 void refuseIfUnsupported(const ast::Expr &call) {
-  static const std::set<std::string> known{"asCol",
-                                           "asRow",
-                                           "backsolve",
-                                           "besselK",
-                                           "chol",
-                                           "co.selection",
-                                           "co.selection.model",
-                                           "co.selection.pred",
-                                           "dCRP",
-                                           "dlkj_corr_cholesky",
-                                           "dsample",
-                                           "dstable",
-                                           "dzipf",
-                                           "eigen",
-                                           "forwardsolve",
-                                           "ode.block",
-                                           "p.valueM",
-                                           "piecewise",
-                                           "prior.p.value",
-                                           "replicate.prior",
-
-                                           "solve",
-                                           "spatial.matern",
-                                           "stick_breaking",
-                                           "svd"};
+  static const std::set<std::string> known{"co.selection", "co.selection.model",
+                                           "co.selection.pred", "dCRP"};
   if (known.contains(call.name))
     Diagnostic(problem::kUnsupported, call.range, fmt::format("`{}`", call.name)).raise();
 }

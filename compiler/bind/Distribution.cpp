@@ -9,6 +9,29 @@ namespace lacewing::bind {
 
 using ir::Op;
 
+namespace {
+
+/// The point at which `isBefore` turns false, by a bisection that is unrolled into one expression.
+/// The first steps find its order of magnitude, and the rest its digits.
+Expr findBoundary(const std::function<Expr(const Expr &)> &isBefore, bool whole) {
+  const double unit = whole ? 1 : 1e-100;
+  const double mostOrder = whole ? 64 : 512;
+  const int binaryDigits = whole ? 32 : 48;
+  const auto atOrder = [&](const Expr &order) { return unit * make(Op::Sinh, {order}); };
+  Expr order = -mostOrder;
+  for (auto stride = static_cast<int>(mostOrder); stride > 0; stride /= 2)
+    order = order + select(isBefore(atOrder(order + stride)), stride, 0.0);
+  Expr low = atOrder(order);
+  const Expr width = atOrder(order + 1.0) - low;
+  for (int digit = 1; digit <= binaryDigits; ++digit) {
+    const Expr middle = low + std::ldexp(1.0, -digit) * width;
+    low = select(isBefore(middle), middle, low);
+  }
+  return whole ? floor(low) + 1.0 : low;
+}
+
+} // namespace
+
 const ast::Definition &findDistribution(const ir::Library &library, const ast::Expr &call) {
   constexpr auto kKind = ir::Library::Kind::Distribution;
   if (const ast::Definition *found = library.find(kKind, call.name, call.operands.size()))
@@ -20,8 +43,8 @@ const ast::Definition &findDistribution(const ir::Library &library, const ast::E
   diagnostic.raise();
 }
 
-Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller) {
-  const ir::Library &library = lowering.context.library;
+std::vector<const ast::Definition *> candidatesFor(const ir::Library &library,
+                                                   const ast::Expr &call) {
   const bool labelled =
       std::ranges::any_of(call.operands, [](const ast::Expr &e) { return !e.label.empty(); });
   const auto fits = [&](const ast::Definition *definition) {
@@ -33,14 +56,17 @@ Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller
                         0;
            });
   };
-  std::vector<const ast::Definition *> candidates{&findDistribution(library, call)};
-  if (labelled || ir::hasClause(*candidates[0], "when")) {
-    std::vector<const ast::Definition *> all =
-        library.findAll(ir::Library::Kind::Distribution, call.name);
-    std::erase_if(all, std::not_fn(fits));
-    candidates = all.empty() ? candidates : all;
-  }
-  for (const ast::Definition *definition : candidates) {
+  const ast::Definition &first = findDistribution(library, call);
+  if (!labelled && !ir::hasClause(first, "when"))
+    return {&first};
+  std::vector<const ast::Definition *> all =
+      library.findAll(ir::Library::Kind::Distribution, call.name);
+  std::erase_if(all, std::not_fn(fits));
+  return all.empty() ? std::vector{&first} : all;
+}
+
+Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller) {
+  for (const ast::Definition *definition : candidatesFor(lowering.context.library, call)) {
     Scope scope = lowering.enter(*definition, call, caller);
     if (!std::ranges::all_of(ir::clauseArguments(*definition, "when"),
                              [&](const ast::Expr *condition) {
@@ -111,13 +137,13 @@ Expr Distribution::logDensity(const Tensor &x) const {
   for (const ast::Expr *term : ir::clauseArguments(*scope.definition, "logdensity"))
     total = total + reduceAll(lowering.builder, Op::Add, lowering.lower(*term, scope));
   Expr possible = allOf("support", scope);
-  if (spaceOf(*scope.definition) == ir::Space::Whole && x.rank() == 0)
+  if (isCount() && x.rank() == 0)
     possible = both(possible, isWhole(x.scalar()));
   return select(allOf("require", scope), select(possible, total, -INFINITY), NAN);
 }
 
 Expr Distribution::tail(const Expr &x, const std::string &name, const std::string &other) const {
-  Scope scope = at(spaceOf(*parameters.definition) == ir::Space::Whole ? floor(x) : x);
+  Scope scope = at(isCount() ? floor(x) : x);
   if (const std::optional<Tensor> own = lowering.lookUp(name, scope))
     return own->scalar();
   if (const std::optional<Tensor> complement = lowering.lookUp(other, scope))
@@ -132,8 +158,7 @@ Expr Distribution::logMass(const std::optional<Expr> &lower,
   if (!lower)
     return upper ? logCdf(*upper) : 0.0;
   // The greatest count that is left out.
-  const Expr below =
-      spaceOf(*parameters.definition) == ir::Space::Whole ? -floor(-*lower) - 1.0 : *lower;
+  const Expr below = isCount() ? -floor(-*lower) - 1.0 : *lower;
   if (!upper)
     return logSurvival(below);
   const auto logDifference = [](const Expr &larger, const Expr &smaller) {
@@ -150,14 +175,30 @@ Expr Distribution::quantile(const Expr &p) const {
   scope.names["probability"] = p;
   if (const std::optional<Tensor> value = lowering.lookUp("quantile", scope))
     return value->scalar();
-  Diagnostic(problem::kBadDefinition, scope.call, scope.definition->names[0],
-             "has no quantile function")
-      .raise();
+  // The allowance lets a count be the quantile of its own rounded probability.
+  const Expr target = isCount() ? log(p) - select(less(p, 1.0), 1e-14, 0.0) : log(p);
+  const Expr found = findBoundary(
+      [&](const Expr &x) {
+        const Expr reached = logCdf(x);
+        return make(Op::Or, {less(reached, target), equal(reached, -INFINITY)});
+      },
+      isCount());
+  return select(both(allOf("require", scope), both(atMost(0.0, p), atMost(p, 1.0))), found, NAN);
+}
+
+bool Distribution::hasCdf() const {
+  return ir::findAssignment(*parameters.definition, "logcdf") ||
+         ir::findAssignment(*parameters.definition, "logsurvival");
 }
 
 bool Distribution::canDraw() const {
   return ir::findAssignment(*parameters.definition, "draw") ||
-         ir::findAssignment(*parameters.definition, "quantile");
+         ir::findAssignment(*parameters.definition, "quantile") || hasCdf();
+}
+
+Expr Distribution::uniform() const {
+  const runtime::Intrinsic &intrinsic = *runtime::findIntrinsic("random_uniform");
+  return callIntrinsic(lowering.builder, intrinsic, {}, parameters.call).scalar();
 }
 
 std::optional<Tensor> Distribution::draw() const {
@@ -166,64 +207,32 @@ std::optional<Tensor> Distribution::draw() const {
     return own;
   if (!canDraw())
     return std::nullopt;
-  const runtime::Intrinsic &uniform = *runtime::findIntrinsic("random_uniform");
-  return quantile(callIntrinsic(lowering.builder, uniform, {}, scope.call).scalar());
+  return quantile(uniform());
 }
 
-std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::Expr &call,
-                                                Scope &scope) {
-  enum class Quantity { LogDensity, Density, Deviance, Cdf, Survival, Hazard, Quantile };
-  using enum Quantity;
-  static const std::vector<std::pair<std::string_view, Quantity>> prefixes{
-      {"logdensity.", LogDensity},
-      {"pdf.", Density},
-      {"dev.", Deviance},
-      {"cdf.", Cdf},
-      {"rel.", Survival},
-      {"haz.", Hazard},
-      {"d", Density},
-      {"p", Cdf},
-      {"q", Quantile}};
-  for (const auto &[prefix, quantity] : prefixes) {
-    if (!call.name.starts_with(prefix) || call.operands.empty())
-      continue;
-    ast::Expr law = call;
-    law.operands.erase(law.operands.begin());
-    const auto isDistribution = [&](std::string name) {
-      law.name = std::move(name);
-      return lowering.context.library.find(ir::Library::Kind::Distribution, law.name,
-                                           law.operands.size()) != nullptr;
-    };
-    const std::string stem = call.name.substr(prefix.size());
-    if (!isDistribution("d" + stem) && (prefix.size() == 1 || !isDistribution(stem)))
-      continue;
-    if (lowering.context.dialect == Dialect::Nimble && !scope.definition && prefix.size() == 1)
-      Diagnostic(problem::kUnsupported, call.range,
-                 fmt::format("`{}` with the parameters of R, as NIMBLE has it,", call.name))
-          .raise();
-    const Distribution distribution(lowering, enterDistribution(lowering, law, scope));
-    const auto x = [&] { return lowering.lowerScalar(call.operands[0], scope); };
-    const auto logDensity = [&] {
-      return distribution.logDensity(lowering.lower(call.operands[0], scope));
-    };
-    switch (quantity) {
-    case LogDensity:
-      return logDensity();
-    case Density:
-      return exp(logDensity());
-    case Deviance:
-      return -2.0 * logDensity();
-    case Cdf:
-      return exp(distribution.logCdf(x()));
-    case Survival:
-      return exp(distribution.logSurvival(x()));
-    case Hazard:
-      return exp(logDensity() - distribution.logSurvival(x()));
-    case Quantile:
-      return distribution.quantile(x());
-    }
-  }
-  return std::nullopt;
+Expr Distribution::drawBetween(const std::optional<Expr> &lower,
+                               const std::optional<Expr> &upper) const {
+  const Expr least = lower.value_or(-INFINITY);
+  const Expr most = upper.value_or(INFINITY);
+  Scope scope = parameters;
+  scope.names["lower_bound"] = least;
+  scope.names["upper_bound"] = most;
+  const auto confined = [&](const Expr &x) {
+    return select(less(x, least), least, select(less(most, x), most, x));
+  };
+  if (const std::optional<Tensor> own = lowering.lookUp("truncated_draw", scope))
+    return confined(own->scalar());
+  // Masses are compared as logs, which keep their precision however far out the bounds lie.
+  const Expr total = logMass(lower, upper);
+  const Expr share = log(uniform()) + total;
+  const Expr found = findBoundary(
+      [&](const Expr &x) {
+        const Expr early =
+            upper ? make(Op::Not, {atMost(share, logMass(lower, x))}) : less(share, logSurvival(x));
+        return select(less(x, least), 1.0, both(less(x, most), early));
+      },
+      isCount());
+  return select(less(-INFINITY, total), confined(found), NAN);
 }
 
 } // namespace lacewing::bind

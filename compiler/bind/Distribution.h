@@ -6,6 +6,9 @@ namespace lacewing::bind {
 /// The definition that the right side of a `~` names. Throws InputError if there is none.
 [[nodiscard]] const ast::Definition &findDistribution(const ir::Library &library,
                                                       const ast::Expr &call);
+/// The definitions whose parameters fit the number and the names of the arguments, in order.
+[[nodiscard]] std::vector<const ast::Definition *> candidatesFor(const ir::Library &library,
+                                                                 const ast::Expr &call);
 /// The scope of the definition that `call` comes to. Of several with one name it is the first whose
 /// parameters fit and whose `when` holds; one that `means` another leads on to that.
 [[nodiscard]] Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller);
@@ -33,22 +36,23 @@ public:
   /// Of P(lower <= X <= upper).
   [[nodiscard]] Expr logMass(const std::optional<Expr> &lower,
                              const std::optional<Expr> &upper) const;
+  /// From its `quantile`, or else by a search of its CDF.
   [[nodiscard]] Expr quantile(const Expr &p) const;
-  /// It has `draw` or `quantile`.
+  [[nodiscard]] bool hasCdf() const;
   [[nodiscard]] bool canDraw() const;
   [[nodiscard]] std::optional<Tensor> draw() const;
+  /// A draw from the distribution truncated to the bounds.
+  [[nodiscard]] Expr drawBetween(const std::optional<Expr> &lower,
+                                 const std::optional<Expr> &upper) const;
 
 private:
+  [[nodiscard]] bool isCount() const { return spaceOf(*parameters.definition) == ir::Space::Whole; }
+  [[nodiscard]] Expr uniform() const;
   [[nodiscard]] Expr tail(const Expr &x, const std::string &name, const std::string &other) const;
   [[nodiscard]] Expr allOf(std::string_view clause, Scope &scope) const;
 
   Lowering &lowering;
   Scope parameters;
 };
-
-/// Lowers `dnorm(x, ...)`, `pnorm`, `qnorm` and `logdensity.norm`, and the same for any
-/// distribution.
-[[nodiscard]] std::optional<Tensor> lowerDistributionFunction(Lowering &lowering,
-                                                              const ast::Expr &call, Scope &scope);
 
 } // namespace lacewing::bind

@@ -1,7 +1,7 @@
 #include "compiler/bind/Lowering.h"
 
 #include "compiler/bind/Builtins.h"
-#include "compiler/bind/Distribution.h"
+#include "compiler/bind/DistributionFunctions.h"
 #include "compiler/bind/Problems.h"
 
 #include <algorithm>
@@ -45,10 +45,11 @@ Tensor subset(const std::vector<Expr> &extents,
           }};
 }
 
-Tensor subsetOfTensor(const Tensor &tensor, const Indices &indices, const ast::Expr &expr) {
+Tensor subsetOfTensor(const Tensor &tensor, const Indices &indices, const ast::Expr &expr,
+                      std::size_t rank) {
   if (indices.empty())
     return tensor;
-  const Tensor full = tensor.padded(std::max(tensor.rank(), indices.size()));
+  const Tensor full = tensor.padded(rank);
   const auto element = [full](std::vector<Expr> chosen) {
     for (Expr &index : chosen)
       index = index - 1.0;
@@ -73,6 +74,8 @@ Tensor Lowering::lower(const ast::Expr &expr, Scope &scope) {
   case Kind::Name:
   case Kind::Subset:
     return lowerVariable(expr, scope);
+  case Kind::Indexed:
+    return lowerIndexed(expr, scope);
   case Kind::Call:
   case Kind::Operator:
     return lowerCall(expr, scope);
@@ -159,7 +162,10 @@ std::optional<Tensor> Lowering::lookUp(const std::string &name, Scope &scope) {
 
 Tensor Lowering::lowerVariable(const ast::Expr &expr, Scope &scope) {
   if (const std::optional<Tensor> local = lookUp(expr.name, scope))
-    return subsetOfTensor(*local, lowerIndices(expr, scope), expr);
+    return subsetOfTensor(*local, lowerIndices(expr, scope), expr,
+                          std::max(local->rank(), expr.operands.size()));
+  if (speaksR(scope) && expr.kind == Kind::Name && (expr.name == "TRUE" || expr.name == "FALSE"))
+    return Expr(expr.name == "TRUE" ? 1.0 : 0.0);
   if (!scope.definition) {
     const int array = context.arrayNamed(expr);
     return select(array, lowerIndices(expr, scope), expr);
@@ -174,6 +180,37 @@ Tensor Lowering::lowerVariable(const ast::Expr &expr, Scope &scope) {
                fmt::format("uses `{}`, which is not one of its parameters", expr.name))
         .raise();
   return Expr(constants.at(expr.name));
+}
+
+Tensor Lowering::lowerIndexed(const ast::Expr &expr, Scope &scope) {
+  const Tensor value = lower(expr.operands[0], scope);
+  ast::Expr written{.name = std::string(expr.operands[0].range.text()),
+                    .operands = {expr.operands.begin() + 1, expr.operands.end()},
+                    .range = scope.place(expr)};
+  Indices indices = lowerIndices(written, scope);
+  // The value has lost its extents of 1, so their indices go too.
+  for (std::size_t k = indices.size(); k-- > 0 && indices.size() > value.rank();)
+    if (indices[k] && indices[k]->rank() == 0 && indices[k]->scalar().is(1))
+      indices.erase(indices.begin() + std::ptrdiff_t(k));
+  while (indices.size() > value.rank() &&
+         std::ranges::count(indices, false, &std::optional<Tensor>::has_value) > 0)
+    indices.erase(std::ranges::find(indices, false, &std::optional<Tensor>::has_value));
+  if (indices.empty())
+    return value;
+  const std::vector<Expr> extents = value.padded(std::max<std::size_t>(value.rank(), 1)).extents;
+  for (std::size_t axis = 0; axis < std::min(indices.size(), extents.size()); ++axis) {
+    if (!indices[axis])
+      continue;
+    const Spread all = builder.spread(indices[axis]->extents);
+    const PlateBuilder elements{builder.store, builder.origin, all.domain};
+    const Expr index = elements.knownWhole(indices[axis]->at(all.position), written.range);
+    const Expr extent = elements.known(extents[axis], written.range);
+    if (const auto k = firstFailure(both(atMost(1.0, index), atMost(index, extent))))
+      Diagnostic(problem::kIndexRange, written.range, axis + 1, written.name, index.at(*k),
+                 fmt::format("from 1 to {}", extent.at(*k)))
+          .raise();
+  }
+  return subsetOfTensor(value, indices, written, extents.size());
 }
 
 Tensor Lowering::withRank(const Tensor &operand, std::size_t rank, std::string_view callee,
@@ -227,8 +264,13 @@ Scope Lowering::enter(const ast::Definition &definition, const ast::Expr &call, 
 
 Tensor Lowering::lowerCall(const ast::Expr &call, Scope &scope) {
   const ir::Library &library = context.library;
-  if (const ast::Definition *function =
-          library.find(ir::Library::Kind::Function, call.name, call.operands.size())) {
+  const auto named = [&](const std::string &name) {
+    return library.find(ir::Library::Kind::Function, name, call.operands.size());
+  };
+  const ast::Definition *function = named(call.name);
+  if (!function && speaksR(scope))
+    function = named("R." + call.name);
+  if (function) {
     Scope inner = enter(*function, call, scope);
     if (std::optional<Tensor> value = lookUp("value", inner))
       return *value;

@@ -65,6 +65,11 @@ struct Lowering {
   /// The value that the scope's definition assigns to `name`, if it has one.
   [[nodiscard]] std::optional<Tensor> lookUp(const std::string &name, Scope &scope);
 
+  /// Whether text in `scope` calls the functions of R, as a NIMBLE model does.
+  [[nodiscard]] bool speaksR(const Scope &scope) const {
+    return context.dialect == Dialect::Nimble && !scope.definition;
+  }
+
   /// Checks that the operands are scalars or share a shape, and maps `op` over them.
   [[nodiscard]] Tensor apply(ir::Op op, std::vector<Tensor> operands,
                              const SourceRange &range) const;
@@ -74,6 +79,7 @@ struct Lowering {
 
 private:
   Tensor lowerVariable(const ast::Expr &expr, Scope &scope);
+  Tensor lowerIndexed(const ast::Expr &expr, Scope &scope);
   Tensor lowerCall(const ast::Expr &call, Scope &scope);
 };
 

@@ -21,11 +21,15 @@ struct Factor {
   std::function<std::string()> demand = {};
 };
 
-struct Interval {
-  std::optional<Expr> lower;
-  std::optional<Expr> upper;
+template <class End>
+struct Ends {
+  std::optional<End> lower;
+  std::optional<End> upper;
   [[nodiscard]] bool any() const { return lower || upper; }
 };
+using Interval = Ends<Expr>;
+/// Bounds on each element of a vector.
+using Box = Ends<Tensor>;
 
 /// The instances of a relation that are all observed, all unobserved or all partly observed.
 class NodeSet {
@@ -74,39 +78,78 @@ public:
       if (parents && !mutual)
         addParents(*parents);
     }
-    const bool simulated =
-        draw && observed == Observed::None && !truncation.any() && !censoring.any();
+    const bool simulated = draw && observed == Observed::None && !censoring.any() && !box.any();
     if (simulated)
-      builder.assign(target, *draw, store.program.draws);
+      builder.assign(target,
+                     truncation.any() ? distribution.drawBetween(truncation.lower, truncation.upper)
+                                      : *draw,
+                     store.program.draws);
     emitDensities(!simulated);
   }
 
 private:
   void readBounds(Observed observed) {
     for (const ast::Bound &bound : syntax.bounds) {
-      if (target.rank() > 0)
-        Diagnostic(problem::kUnsupported, bound.range, "a bound on a multivariate distribution")
-            .raise();
-      Interval interval;
-      if (bound.lower.kind != ast::Expr::Kind::Empty)
-        interval.lower = lowering.lowerScalar(bound.lower, counters);
-      if (bound.upper.kind != ast::Expr::Kind::Empty)
-        interval.upper = lowering.lowerScalar(bound.upper, counters);
+      const Box ends{lowerEnd(bound.lower), lowerEnd(bound.upper)};
       if (bound.letter == 'I')
-        checkEitherMeaning(bound, interval);
+        checkEitherMeaning(bound, ends);
       // An improper density has no mass to divide by, so a bound only confines it.
-      const bool censors = bound.letter == 'C' ||
-                           (observed == Observed::None && !distribution.canDraw() &&
-                            !ir::findAssignment(definition, "logcdf") &&
-                            !ir::findAssignment(definition, "logsurvival")) ||
-                           (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
+      const bool censors =
+          bound.letter == 'C' ||
+          (observed == Observed::None && !distribution.canDraw() && target.rank() == 0) ||
+          (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
       if (censors && observed == Observed::Wholly)
         continue;
       Interval &kept = censors ? censoring : truncation;
-      if (kept.any())
+      if (kept.any() || box.any())
         Diagnostic(problem::kUnsupported, bound.range, "a second bound of the same kind").raise();
-      kept = interval;
+      if (target.rank() > 0 || (!distribution.hasCdf() && !definition.variate->operands.empty())) {
+        keepBox(bound, ends, censors);
+        continue;
+      }
+      if (ends.lower)
+        kept.lower = ends.lower->scalar();
+      if (ends.upper)
+        kept.upper = ends.upper->scalar();
     }
+  }
+
+  std::optional<Tensor> lowerEnd(const ast::Expr &end) {
+    if (end.kind == ast::Expr::Kind::Empty)
+      return std::nullopt;
+    Tensor value = lowering.lower(end, counters);
+    if (value.rank() > 0)
+      builder.checkShapes(value.extents, target.extents, end.range);
+    return value;
+  }
+
+  /// The mass of a box has no closed form, so it may truncate only where that mass is a constant.
+  void keepBox(const ast::Bound &bound, const Box &ends, bool censors) {
+    if (spaceOf(definition) != Space::Real || isObservableFunction(definition))
+      Diagnostic(problem::kUnsupported, bound.range,
+                 fmt::format("a bound on `{}`", syntax.value.name))
+          .raise();
+    if (!censors && !(hasFixedParameters() && isFixed(ends)))
+      Diagnostic(problem::kUnsupported, bound.range,
+                 "truncation of a multivariate distribution with unknown parameters or bounds")
+          .hint("`C(,)` confines the value without dividing by the mass that is left")
+          .raise();
+    box = ends;
+    if (!censors)
+      return;
+    // Censoring says nothing of an element that is observed.
+    const int observed = store.addArray("", store[array].extents, Role::Data);
+    std::ranges::transform(store.roles(array), store.values(observed).begin(),
+                           [](Role role) { return role == Role::Data ? 1.0 : 0.0; });
+    const auto lift = [&, site = store.addSite(observed, bound.range)](std::optional<Tensor> &end,
+                                                                       double none) {
+      if (end)
+        end = elementwise({target, *end}, [site, none](std::vector<Expr> pair) {
+          return select(ir::read(site, pair[0]->operands), none, pair[1]);
+        });
+    };
+    lift(box.lower, -INFINITY);
+    lift(box.upper, INFINITY);
   }
 
   [[nodiscard]] bool isFixed(const Tensor &tensor) const {
@@ -114,17 +157,24 @@ private:
     return resolveWhole(store, all.domain, tensor.at(all.position)).isData();
   }
 
+  [[nodiscard]] bool isFixed(const Box &ends) const {
+    return isFixed(ends.lower.value_or(Tensor())) && isFixed(ends.upper.value_or(Tensor()));
+  }
+
+  [[nodiscard]] bool hasFixedParameters() const {
+    return std::ranges::all_of(parameters.names,
+                               [&](const auto &entry) { return isFixed(entry.second); });
+  }
+
   /// `I(,)` is censoring in WinBUGS and truncation elsewhere. They agree where everything is fixed.
-  void checkEitherMeaning(const ast::Bound &bound, const Interval &interval) {
-    const bool fixed = std::ranges::all_of(
-        parameters.names, [&](const auto &entry) { return isFixed(entry.second); });
-    if (!fixed && lowering.context.dialect == Dialect::Jags)
+  void checkEitherMeaning(const ast::Bound &bound, const Box &ends) {
+    if (lowering.context.dialect == Dialect::Jags && !hasFixedParameters())
       Diagnostic(problem::kUnsupported, bound.range,
                  "in a JAGS model, `I(,)` on a distribution with unknown parameters")
           .hint("write `T(,)` for truncation or `C(,)` for censoring; for a WinBUGS model, use "
                 "`--dialect bugs`")
           .raise();
-    if (!isFixed(interval.lower.value_or(0.0)) || !isFixed(interval.upper.value_or(0.0)))
+    if (!isFixed(ends))
       lowering.context.ambiguity = {bound.range, "it truncates", "it censors"};
   }
 
@@ -160,11 +210,15 @@ private:
     for (const ast::Expr *clause : ir::clauseArguments(definition, "support"))
       addCondition({Factor::Kind::Support, lowering.lower(*clause, body),
                     [this, clause] { return fmt::format("`{}`", inOwnWords(*clause)); }});
-    for (const Interval &interval : {truncation, censoring}) {
-      if (interval.lower)
-        support(atMost(*interval.lower, target.scalar()), "a value above its lower bound");
-      if (interval.upper)
-        support(atMost(target.scalar(), *interval.upper), "a value below its upper bound");
+    const auto ordered = [](const Tensor &a, const Tensor &b) {
+      return elementwise({a, b}, [](auto pair) { return atMost(pair[0], pair[1]); });
+    };
+    for (const Box &ends :
+         {Box{truncation.lower, truncation.upper}, Box{censoring.lower, censoring.upper}, box}) {
+      if (ends.lower)
+        support(ordered(*ends.lower, target), "a value above its lower bound");
+      if (ends.upper)
+        support(ordered(target, *ends.upper), "a value below its upper bound");
     }
   }
 
@@ -282,6 +336,7 @@ private:
   Expr nodeOffset;
   Interval truncation;
   Interval censoring;
+  Box box;
   std::vector<Factor> factors;
 };
 

@@ -211,8 +211,10 @@ std::vector<Expr> resultExtents(const runtime::Intrinsic &intrinsic,
     return operands[0].extents;
   case Diagonal:
     return {operands[0].padded(2).extents[0]};
+  case Widened:
+    return {operands[0].padded(2).extents[0], operands[0].padded(2).extents[1] + 1.0};
   case Paths:
-    return {operands[1].size(), operands[0].size()};
+    return {operands[1].size(), operands[intrinsic.firstVariable].size()};
   case Scalar:
     break;
   }

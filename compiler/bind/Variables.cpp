@@ -14,6 +14,22 @@ namespace {
 
 using ir::Role;
 
+void enterBranch(const ast::Expr &condition, Lowering &lowering, Scope &scope) {
+  PlateBuilder &builder = lowering.builder;
+  const Expr value =
+      resolveWhole(builder.store, builder.domain, lowering.lowerScalar(condition, scope));
+  if (!value.isData())
+    Diagnostic(problem::kNotFixed, condition.range, condition.range.text())
+        .hint("`if` chooses statements before sampling; to choose between values, use "
+              "`ifelse(condition, a, b)`")
+        .raise();
+  const bool bugs = lowering.context.dialect == Dialect::Bugs;
+  builder.domain =
+      builder.domain.restrictedTo(ir::instancesWhere(builder.domain.count, [&](std::int64_t k) {
+        return bugs ? value.at(k) >= 1 : value.at(k) != 0;
+      }));
+}
+
 void enterLoop(const ast::Loop &loop, Lowering &lowering, Scope &scope) {
   PlateBuilder &builder = lowering.builder;
   const Tensor values = lowering.lowerIndex(loop.values, scope).padded(1);
@@ -80,7 +96,11 @@ BoundRelation &Variables::bound(int relation) {
   BoundRelation fresh{relations[relation], {context, {context.store, relation, {}}}, {}, {}};
   PlateBuilder &builder = fresh.lowering.builder;
   for (const ast::Loop *loop : fresh.syntax.loops)
-    if (builder.domain.count > 0)
+    if (builder.domain.count == 0)
+      break;
+    else if (loop->counter.empty())
+      enterBranch(loop->values, fresh.lowering, fresh.scope);
+    else
       enterLoop(*loop, fresh.lowering, fresh.scope);
   if (builder.domain.count > 0) {
     fresh.indices = fresh.lowering.lowerIndices(fresh.syntax.target, fresh.scope);
@@ -98,7 +118,8 @@ Tensor Variables::target(int relation) {
 }
 
 void Variables::offerShape(const ir::Relation &relation, const std::vector<Expr> &extents) {
-  if (!relation.target.operands.empty() || extents.empty() || !relation.loops.empty())
+  if (!relation.target.operands.empty() || extents.empty() ||
+      !std::ranges::all_of(relation.loops, &std::string::empty, &ast::Loop::counter))
     return;
   auto &offered = variables.at(relation.target.name).offered.emplace();
   for (const Expr &extent : extents)

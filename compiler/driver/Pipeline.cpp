@@ -91,6 +91,7 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
   if (const auto mutual = std::ranges::find_if(program.origins, &ir::Origin::undirected);
       mutual != program.origins.end())
     warnings.emplace_back(problem::kUndirected, mutual->range, mutual->target);
+  storeSolverCoefficients(program);
   inlineComputations(program);
   separatePredictive(program);
   // After those two, so that a bound is seen through a node that only renames a parameter, and a

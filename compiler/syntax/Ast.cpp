@@ -67,6 +67,10 @@ public:
     case Expr::Kind::Call:
       writeList(expr.name + "(", expr.operands, ")");
       break;
+    case Expr::Kind::Indexed:
+      writeList("(", std::span(expr.operands).first(1), ")");
+      writeList("[", std::span(expr.operands).subspan(1), "]");
+      break;
     case Expr::Kind::Operator:
       writeOperator(expr);
       break;
@@ -119,7 +123,8 @@ private:
     for (const Statement &statement : statements) {
       text += inner;
       if (const auto *loop = std::get_if<Loop>(&statement.node)) {
-        writeList("for (" + loop->counter + " in ", {&loop->values, 1}, ")");
+        writeList(loop->counter.empty() ? "if (" : "for (" + loop->counter + " in ",
+                  {&loop->values, 1}, ")");
         writeBlock(loop->body, inner);
       } else {
         write(std::get<Relation>(statement.node));

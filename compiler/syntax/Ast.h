@@ -13,7 +13,8 @@ struct Expr {
     Number,   ///< `number`
     Name,     ///< `name`
     Subset,   ///< `name[operands...]`; `x[]` has one Empty operand
-    Call,     ///< `name(operands...)`
+    Call,     ///< `name(operands...)`; `f(x)$part` is a call of `f.part`
+    Indexed,  ///< `(operands[0])[other operands...]`
     Operator, ///< `name` is the symbol (`**` becomes `^`); one or two operands; includes `:`
     Empty,    ///< an index or a bound that was left out
   };
@@ -48,11 +49,12 @@ struct Relation {
 
 struct Statement;
 
+/// A branch of an `if` is a loop with no counter, which runs once where `values` is true.
 struct Loop {
   std::string counter;
   Expr values;
   std::vector<Statement> body;
-  SourceRange range; ///< of `for (...)`
+  SourceRange range; ///< of `for (...)` or `if (...)`
 };
 
 struct Statement {
@@ -86,6 +88,8 @@ struct File {
   std::vector<Expr> declarations;
   std::vector<Statement> data;
   std::vector<Statement> model;
+  /// The model is wrapped in `nimbleCode(...)`.
+  bool nimbleCode = false;
 };
 
 /// The source form of an expression, with only the parentheses that it needs.

@@ -40,7 +40,7 @@ bool wrapsDistribution(const Expr &call) {
 } // namespace
 
 ast::File AstBuilder::program(Parser::ProgramContext *context) const {
-  ast::File file;
+  ast::File file{.nimbleCode = context->nimble != nullptr};
   for (Parser::VariableContext *declared : context->declared)
     file.declarations.push_back(variable(declared));
   if (context->data)
@@ -94,9 +94,28 @@ void AstBuilder::append(Parser::StatementContext *context, Statements &statement
                     .range = bytes.rangeOf(loop->start, loop->headingEnd)};
     append(loop->statement(), built.body);
     statements.push_back({std::move(built)});
+  } else if (Parser::ChoiceContext *choice = context->choice()) {
+    appendBranches(choice, statements);
   } else {
     append(context->block(), statements);
   }
+}
+
+void AstBuilder::appendBranches(Parser::ChoiceContext *context, Statements &statements) const {
+  const auto branch = [&](Expr condition, Parser::StatementContext *body) {
+    ast::Loop built{.values = std::move(condition),
+                    .range = bytes.rangeOf(context->start, context->headingEnd)};
+    append(body, built.body);
+    statements.push_back({std::move(built)});
+  };
+  const Expr condition = expression(context->expression());
+  branch(condition, context->chosen);
+  if (context->other)
+    branch({.kind = Expr::Kind::Operator,
+            .name = "!",
+            .operands = {condition},
+            .range = condition.range},
+           context->other);
 }
 
 ast::Relation AstBuilder::relation(Parser::RelationContext *context) const {
@@ -164,14 +183,22 @@ Expr AstBuilder::primary(Parser::PrimaryContext *context, int chain) const {
   const Token *first = context->start;
   if (first->getType() == Parser::NUMBER)
     return number(first);
+  Expr value;
   if (first->getType() == Parser::OPEN_PARENTHESIS) {
-    Expr inner = expression(context->expression(), chain);
-    inner.parenthesised = true;
-    return inner;
+    value = expression(context->expression(), chain);
+    value.parenthesised = true;
+  } else if (Parser::ArgumentsContext *arguments = context->arguments()) {
+    value = call(first, arguments, chain);
+    value.name += context->part ? "." + context->part->getText() : "";
+  } else {
+    return variable(first, context->indices(), chain);
   }
-  if (Parser::ArgumentsContext *arguments = context->arguments())
-    return call(first, arguments, chain);
-  return variable(first, context->indices(), chain);
+  if (!context->indices())
+    return value;
+  Expr indexed{.kind = Expr::Kind::Indexed, .operands = {value}, .range = rangeOf(context)};
+  for (Parser::IndexContext *index : context->indices()->slots)
+    indexed.operands.push_back(slot(index, chain));
+  return indexed;
 }
 
 Expr AstBuilder::number(const Token *token) const {

@@ -24,6 +24,7 @@ private:
   ast::Definition definition(Parser::DefinitionContext *context) const;
   void append(Parser::BlockContext *context, Statements &statements) const;
   void append(Parser::StatementContext *context, Statements &statements) const;
+  void appendBranches(Parser::ChoiceContext *context, Statements &statements) const;
   ast::Relation relation(Parser::RelationContext *context) const;
   void setDistribution(Parser::RelationContext *context, ast::Relation &relation) const;
 

@@ -28,8 +28,8 @@ private:
   const ByteStream &bytes;
 };
 
-/// Stops the parser on entering what it must not descend into: an `if`, or nesting so deep that
-/// the stack is at risk.
+/// Stops the parser on entering what it must not descend into: an `if` for a value, or nesting so
+/// deep that the stack is at risk.
 class RuleGuard final : public antlr4::tree::ParseTreeListener {
 public:
   RuleGuard(const ByteStream &input, antlr4::TokenStream &stream) : bytes(input), tokens(stream) {}
@@ -37,7 +37,7 @@ public:
   void enterEveryRule(antlr4::ParserRuleContext *rule) override {
     if (nests(rule) && ++depth > kMaxNesting)
       Diagnostic(problem::kNestedTooDeeply, bytes.rangeOf(rule->start), kMaxNesting).raise();
-    if (rule->getRuleIndex() == Parser::RuleRelation || rule->getRuleIndex() == Parser::RulePrimary)
+    if (rule->getRuleIndex() == Parser::RulePrimary)
       refuseIf(rule->start);
   }
   void exitEveryRule(antlr4::ParserRuleContext *rule) override { depth -= nests(rule); }
@@ -53,10 +53,9 @@ private:
   }
 
   void refuseIf(const antlr4::Token *first) {
-    if (first->getText() == "if" && tokens.LA(2) == Parser::OPEN_PARENTHESIS)
+    if (first->getType() == Parser::IF && tokens.LA(2) == Parser::OPEN_PARENTHESIS)
       Diagnostic(problem::kUnsupportedIf, bytes.rangeOf(first))
-          .hint("choose between values with `ifelse(condition, a, b)`, or loop over just the "
-                "indices that a statement applies to")
+          .hint("choose between values with `ifelse(condition, a, b)`")
           .raise();
   }
 

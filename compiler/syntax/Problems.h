@@ -21,7 +21,8 @@ inline constexpr Problem kChainedOperator{
     "chained-operator", "`{}` cannot take the result of a `{}` without parentheses"};
 inline constexpr Problem kMalformedBound{"malformed-bound",
                                          "`{}` takes a lower and an upper bound, in that order"};
-inline constexpr Problem kUnsupportedIf{"unsupported-if", "`if` is not supported"};
+inline constexpr Problem kUnsupportedIf{"unsupported-if",
+                                        "`if` inside an expression is not supported"};
 inline constexpr Problem kNumberOutOfRange{"number-out-of-range",
                                            "{} is outside the range of double precision"};
 inline constexpr Problem kNestedTooDeeply{"nested-too-deeply",

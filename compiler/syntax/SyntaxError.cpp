@@ -97,7 +97,7 @@ private:
   Explanation badCharacter() const {
     if (offender->getType() == Parser::UNCLOSED_COMMENT)
       return Diagnostic(problem::kUnclosedComment, place());
-    if (offender->getType() != Parser::STRAY)
+    if (offender->getType() != Parser::STRAY && offender->getType() != Parser::DOLLAR)
       return {};
     const std::string character = offender->getText();
     for (const auto &[typographic, plain] : kTypographicForms)
@@ -233,7 +233,7 @@ private:
     if (type == Parser::FOR || type == Parser::IN)
       return "`for` and `in` cannot be the names of variables";
     if (type == Parser::OPEN_BRACKET && previous && isOneOf(previous, ")]"))
-      return "only a name can be indexed, with all indices in one bracket: `x[i, j]`";
+      return "all indices go in one bracket: `x[i, j]`";
     if (rule() == Parser::RuleRelation || rule() == Parser::RuleTarget)
       return adviceOnRelation();
     return {};

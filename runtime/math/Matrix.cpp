@@ -2,6 +2,7 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
+#include <Eigen/LU>
 #include <unsupported/Eigen/MatrixFunctions>
 
 #include <algorithm>
@@ -11,6 +12,9 @@ namespace lacewing::runtime {
 namespace {
 
 using Eigen::MatrixXd;
+
+/// Matrices typed or printed to six digits are symmetric only that far.
+constexpr double kAsymmetry = 1e-5;
 
 Eigen::Map<const MatrixXd> view(std::span<const double> values) {
   const int order = matrixOrder(values.size());
@@ -24,8 +28,6 @@ Eigen::Map<MatrixXd> view(std::span<double> values) {
 
 /// Null unless the matrix is symmetric and positive definite.
 const Eigen::LLT<MatrixXd> *factorise(std::span<const double> values) {
-  // Matrices typed or printed to six digits are symmetric only that far.
-  constexpr double kAsymmetry = 1e-5;
   const auto matrix = view(values);
   for (Eigen::Index j = 0; j < matrix.cols(); ++j)
     for (Eigen::Index i = 0; i <= j; ++i)
@@ -66,14 +68,52 @@ void invertDefinite(std::span<const double> matrix, std::span<double> inverse) {
   result.triangularView<Eigen::StrictlyUpper>() = result.transpose();
 }
 
+// Murray (2016), "Differentiation of the Cholesky decomposition".
+void pullBackCholesky(std::span<const double> upper, std::span<const double> upperAdjoint,
+                      std::span<double> adjoint) {
+  const auto factor = view(upper).triangularView<Eigen::Upper>();
+  const MatrixXd lowerAdjoint = view(upperAdjoint).transpose().triangularView<Eigen::Lower>();
+  MatrixXd middle = MatrixXd(view(upper) * lowerAdjoint).selfadjointView<Eigen::Lower>();
+  factor.solveInPlace(middle);
+  middle.transposeInPlace();
+  factor.solveInPlace(middle);
+  view(adjoint) = middle / 2;
+}
+
+void invert(std::span<const double> matrix, std::span<double> inverse) {
+  if (const Eigen::FullPivLU<MatrixXd> factors(view(matrix)); factors.isInvertible())
+    view(inverse) = factors.inverse();
+  else
+    std::ranges::fill(inverse, NAN);
+}
+
+double logDet(std::span<const double> matrix) {
+  const Eigen::PartialPivLU<MatrixXd> factors(view(matrix));
+  const Eigen::ArrayXd pivots = factors.matrixLU().diagonal();
+  const double sign = double(factors.permutationP().determinant()) * pivots.sign().prod();
+  return sign < 0 ? NAN : pivots.abs().log().sum();
+}
+
+void transpose(std::span<double> matrix) { view(matrix).transposeInPlace(); }
+
 void sandwich(std::span<const double> outer, std::span<const double> inner, std::span<double> out) {
-  view(out).noalias() = view(outer) * view(inner) * view(outer);
+  view(out).noalias() = view(outer).transpose() * view(inner) * view(outer).transpose();
 }
 
 void symmetricEigenvalues(std::span<const double> matrix, std::span<double> values) {
   std::ranges::copy(
       Eigen::SelfAdjointEigenSolver<MatrixXd>(view(matrix), Eigen::EigenvaluesOnly).eigenvalues(),
       values.begin());
+}
+
+void symmetricEigensystem(std::span<const double> matrix, std::span<double> out) {
+  if (!view(matrix).isApprox(view(matrix).transpose(), kAsymmetry)) {
+    std::ranges::fill(out, NAN);
+    return;
+  }
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(view(matrix));
+  std::ranges::reverse_copy(solver.eigenvalues(), out.begin());
+  view(out.last(matrix.size())) = solver.eigenvectors().rowwise().reverse();
 }
 
 void matrixExponential(std::span<const double> matrix, std::span<double> out) {

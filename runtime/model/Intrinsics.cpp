@@ -2,7 +2,9 @@
 
 #include "runtime/math/Adjacency.h"
 #include "runtime/math/Matrix.h"
+#include "runtime/math/Ode.h"
 #include "runtime/math/Solvers.h"
+#include "runtime/math/Subsets.h"
 #include "runtime/random/Variates.h"
 
 #include <array>
@@ -10,6 +12,29 @@
 #include <numeric>
 
 namespace lacewing::runtime {
+
+/// The function that one call of a solver works on. Operands go by their position in that call.
+class ModelFunction {
+public:
+  ModelFunction(State &chain, const Routine &routine,
+                std::span<const std::span<const Cell>> operands)
+      : state(chain), body(routine), cells(operands) {}
+
+  void set(std::size_t variable, std::span<const double> values) const {
+    for (std::size_t k = 0; k < values.size(); ++k)
+      state[cells[variable][k]] = values[k];
+  }
+  void compute() const { body.run(state); }
+  [[nodiscard]] double get(std::size_t operand, std::size_t k) const {
+    return state[cells[operand][k]];
+  }
+
+private:
+  State &state;
+  const Routine &body;
+  std::span<const std::span<const Cell>> cells;
+};
+
 namespace {
 
 using In = Intrinsic::Operands;
@@ -41,9 +66,32 @@ void order(In in, Out out, Random &) {
   std::ranges::transform(sortingOrder(in[0]), out.begin(), [](std::size_t k) { return k + 1.0; });
 }
 
+void cumulativeSum(In in, Out out, Random &) {
+  std::partial_sum(in[0].begin(), in[0].end(), out.begin());
+}
+
+void pullBackCumulativeSum(Values, Values, Values resultAdjoint, Out adjoint) {
+  std::partial_sum(resultAdjoint.rbegin(), resultAdjoint.rend(), adjoint.rbegin());
+}
+
+/// (weights, size)
+void logSubsetTotal(In in, Out out, Random &) {
+  const double size = in[1][0];
+  out[0] = NAN;
+  if (size >= 0 && size <= static_cast<double>(in[0].size()))
+    out[0] = WeightedSubsets(in[0], std::size_t(size)).logTotal(in[0].size(), std::size_t(size));
+}
+
+void upperCholeskyFactor(In in, Out out, Random &) {
+  choleskyFactor(in[0], out);
+  transpose(out);
+}
+
 /// d log det X = tr(X⁻¹ dX)
+template <auto invertOperand>
 void pullBackLogDet(Values operand, Values, Values resultAdjoint, Out adjoint) {
-  invertDefinite(operand, adjoint);
+  invertOperand(operand, adjoint);
+  transpose(adjoint);
   for (double &value : adjoint)
     value *= resultAdjoint[0];
 }
@@ -69,34 +117,47 @@ void mapEigenvalues(In in, Out out, Random &) {
     std::ranges::fill(out, NAN);
 }
 
-/// (start, times, derivatives, origin, tolerance, x, t)
-void ode(In in, const Intrinsic::Function &function, Out out) {
-  if (in[2].size() != in[0].size() || in[5].size() != in[0].size()) {
-    std::ranges::fill(out, NAN);
-    return;
-  }
-  solveOde(
-      [&](Values x, double t, Out slope) {
-        std::ranges::copy(function(std::array{x, Values(&t, 1)}), slope.begin());
-      },
-      in[0], in[3][0], in[1], in[4][0], out);
+/// (jumps, times, derivatives, origins, tolerance, x, t). The jumps are a matrix with a row for
+/// each of the first origins.
+void ode(In in, const ModelFunction &function, Out out) {
+  const std::size_t rows = in[0].size() / in[5].size();
+  const auto computeAt = [&](Values x, double t) {
+    function.set(5, x);
+    function.set(6, {&t, 1});
+    function.compute();
+  };
+  const auto derivatives = [&](Values x, double t, Out slope) {
+    computeAt(x, t);
+    for (std::size_t k = 0; k < slope.size(); ++k)
+      slope[k] = function.get(2, k);
+  };
+  const auto jump = [&](std::size_t block, Out x) {
+    computeAt(x, in[3][block]);
+    for (std::size_t k = 0; k < x.size() && block < rows; ++k)
+      x[k] += function.get(0, block + rows * k);
+  };
+  solveOde({derivatives, jump, in[3]}, in[1], in[4][0], out);
 }
 
 /// (function, lower, upper, tolerance, x)
 template <auto solver>
-void overInterval(In in, const Intrinsic::Function &function, Out out) {
-  out[0] = solver([&](double x) { return function(std::array{Values(&x, 1)})[0]; }, in[1][0],
-                  in[2][0], in[3][0]);
+void overInterval(In in, const ModelFunction &function, Out out) {
+  const auto f = [&](double x) {
+    function.set(4, {&x, 1});
+    function.compute();
+    return function.get(0, 0);
+  };
+  out[0] = solver(f, in[1][0], in[2][0], in[3][0]);
 }
 
 Intrinsic solver(std::string_view name, std::vector<int> ranks, Shape shape,
-                 decltype(Intrinsic::solve) solve, std::size_t functionValues,
+                 decltype(Intrinsic::solve) solve, std::vector<std::size_t> functionValues,
                  std::size_t firstVariable) {
   return {.name = name,
           .ranks = std::move(ranks),
           .shape = shape,
           .solve = solve,
-          .functionValues = functionValues,
+          .functionValues = std::move(functionValues),
           .firstVariable = firstVariable};
 }
 
@@ -116,7 +177,7 @@ const std::vector<Intrinsic> &intrinsics() {
        Shape::Scalar,
        false,
        [](In in, Out out, Random &) { out[0] = logDetDefinite(in[0]); },
-       pullBackLogDet,
+       pullBackLogDet<invertDefinite>,
        kDefinite},
       {"inverse",
        {2},
@@ -125,6 +186,38 @@ const std::vector<Intrinsic> &intrinsics() {
        [](In in, Out out, Random &) { invertDefinite(in[0], out); },
        pullBackInverse,
        kDefinite},
+      {"log_determinant",
+       {2},
+       Shape::Scalar,
+       false,
+       [](In in, Out out, Random &) { out[0] = logDet(in[0]); },
+       pullBackLogDet<invert>,
+       [](In) { return std::string("has a negative determinant"); }},
+      {"invert",
+       {2},
+       Shape::LikeFirst,
+       false,
+       [](In in, Out out, Random &) { invert(in[0], out); },
+       pullBackInverse,
+       [](In) { return std::string("is a singular matrix"); }},
+      {"chol",
+       {2},
+       Shape::LikeFirst,
+       false,
+       upperCholeskyFactor,
+       [](Values, Values result, Values resultAdjoint, Out adjoint) {
+         pullBackCholesky(result, resultAdjoint, adjoint);
+       },
+       kDefinite},
+      {"eigensystem",
+       {2},
+       Shape::Widened,
+       false,
+       [](In in, Out out, Random &) { symmetricEigensystem(in[0], out); },
+       nullptr,
+       [](In) { return std::string("is not a symmetric matrix"); }},
+      {"cumsum", {1}, Shape::LikeFirst, false, cumulativeSum, pullBackCumulativeSum},
+      {"log_subset_total", {1, 0}, Shape::Scalar, false, logSubsetTotal},
       {"mexp",
        {2},
        Shape::LikeFirst,
@@ -146,9 +239,10 @@ const std::vector<Intrinsic> &intrinsics() {
        2},
       // A copy that samplers do not see through.
       {"cut", {0}, Shape::Scalar, false, [](In in, Out out, Random &) { out[0] = in[0][0]; }},
-      solver("solve_ode", {1, 1, 1, 0, 0, 1, 0}, Shape::Paths, ode, 2, 5),
-      solver("solve_integral", {0, 0, 0, 0, 0}, Shape::Scalar, overInterval<integrate>, 0, 4),
-      solver("solve_solution", {0, 0, 0, 0, 0}, Shape::Scalar, overInterval<findRoot>, 0, 4),
+      solver("solve_ode", {1, 1, 1, 0, 0, 1, 0}, Shape::Paths, ode, {2}, 5),
+      solver("solve_ode_block", {1, 1, 1, 1, 0, 1, 0}, Shape::Paths, ode, {0, 2}, 5),
+      solver("solve_integral", {0, 0, 0, 0, 0}, Shape::Scalar, overInterval<integrate>, {0}, 4),
+      solver("solve_solution", {0, 0, 0, 0, 0}, Shape::Scalar, overInterval<findRoot>, {0}, 4),
       scalarDraw("random_uniform", 0, [](In, Out out, Random &r) { out[0] = r.uniform(); }),
       scalarDraw("random_normal", 0, [](In, Out out, Random &r) { out[0] = r.normal(); }),
       scalarDraw("random_gamma", 1,
@@ -159,6 +253,22 @@ const std::vector<Intrinsic> &intrinsics() {
                  [](In in, Out out, Random &r) { out[0] = drawPoisson(r, in[0][0]); }),
       scalarDraw("random_binomial", 2,
                  [](In in, Out out, Random &r) { out[0] = drawBinomial(r, in[0][0], in[1][0]); }),
+      scalarDraw(
+          "random_normal_between", 2,
+          [](In in, Out out, Random &r) { out[0] = drawTruncatedNormal(r, in[0][0], in[1][0]); }),
+      scalarDraw("random_gamma_between", 3,
+                 [](In in, Out out, Random &r) {
+                   out[0] = drawTruncatedGamma(r, in[0][0], in[1][0], in[2][0]);
+                 }),
+      scalarDraw("random_beta_between", 4,
+                 [](In in, Out out, Random &r) {
+                   out[0] = drawTruncatedBeta(r, in[0][0], in[1][0], in[2][0], in[3][0]);
+                 }),
+      {"random_subset",
+       {1, 0},
+       Shape::LikeFirst,
+       true,
+       [](In in, Out out, Random &r) { drawSubset(r, in[0], in[1][0], out); }},
       {"random_category",
        {1},
        Shape::Scalar,
@@ -195,7 +305,7 @@ const std::vector<Intrinsic> &intrinsics() {
 }
 
 constexpr std::size_t kMostOperands = 7;
-using Buffers = std::array<std::vector<double>, kMostOperands + 2>;
+using Buffers = std::array<std::vector<double>, kMostOperands + 1>;
 
 Out gather(const State &state, std::span<const Cell> cells, Cell shift,
            std::vector<double> &values) {
@@ -227,14 +337,10 @@ void Block::evaluate(State &state, std::size_t instance, const Routine *body) co
   const In in = std::span(all).first(operands.size());
   const Out out = gather(state, results[instance], 0, buffers[kMostOperands]);
   if (intrinsic->solve) {
-    const auto function = [&](In variables) {
-      for (std::size_t k = 0; k < variables.size(); ++k)
-        scatter(variables[k], operands[intrinsic->firstVariable + k][instance], state);
-      body->run(state);
-      return Values(
-          gather(state, operands[intrinsic->functionValues][instance], 0, buffers.back()));
-    };
-    intrinsic->solve(in, function, out);
+    std::array<std::span<const Cell>, kMostOperands> cells;
+    for (std::size_t k = 0; k < operands.size(); ++k)
+      cells[k] = operands[k][instance];
+    intrinsic->solve(in, {state, *body, cells}, out);
   } else {
     intrinsic->evaluate(in, out, state.random);
   }

@@ -5,6 +5,8 @@
 
 namespace lacewing::runtime {
 
+class ModelFunction;
+
 /// An operation on whole vectors or matrices, or a random draw: what is not scalar arithmetic.
 /// Matrices are square and stored by columns. An invalid operand gives NaN.
 struct Intrinsic {
@@ -13,7 +15,8 @@ struct Intrinsic {
     Scalar,
     LikeFirst, ///< the result has the shape of the first operand
     Diagonal,  ///< a value for each row of the first operand
-    Paths,     ///< a row for each element of the second operand, and a column for each of the first
+    Widened,   ///< the shape of the first operand, with one more column
+    Paths,     ///< a row for each element of the second operand, and a column for each variable
   };
 
   std::string_view name;
@@ -29,11 +32,10 @@ struct Intrinsic {
   std::string (*fault)(Operands) = nullptr;
   std::size_t blamed = 0;
 
-  /// A solver has this in place of `evaluate`. Given values for the operands from `firstVariable`
-  /// on, `function` returns those of the operand `functionValues`.
-  using Function = std::function<std::span<const double>(Operands variables)>;
-  void (*solve)(Operands, const Function &function, std::span<double> result) = nullptr;
-  std::size_t functionValues = 0;
+  /// A solver has this in place of `evaluate`. The operands from `firstVariable` on are the
+  /// variables of its function, and those listed in `functionValues` are computed from them.
+  void (*solve)(Operands, const ModelFunction &function, std::span<double> result) = nullptr;
+  std::vector<std::size_t> functionValues;
   std::size_t firstVariable = 0;
 };
 

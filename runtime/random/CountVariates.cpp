@@ -3,6 +3,7 @@
 // random variables" and BTRS from "The generation of binomial random variates".
 #include "runtime/math/Limits.h"
 #include "runtime/math/Special.h"
+#include "runtime/math/Subsets.h"
 #include "runtime/random/Variates.h"
 
 #include <algorithm>
@@ -149,6 +150,23 @@ void drawMultinomial(Random &random, std::span<const double> weights, double n,
   for (std::size_t i = out.size(); i-- > 0;) {
     out[i] = n > 0 && weights[i] > 0 ? drawBinomial(random, weights[i] / out[i], n) : 0;
     n -= out[i];
+  }
+}
+
+void drawSubset(Random &random, std::span<const double> weights, double size,
+                std::span<double> out) {
+  std::ranges::fill(out, kNaN);
+  if (!(size >= 0 && size <= static_cast<double>(weights.size())))
+    return;
+  auto left = static_cast<std::size_t>(size);
+  const WeightedSubsets subsets(weights, left);
+  if (!std::isfinite(subsets.logTotal(weights.size(), left)))
+    return;
+  for (std::size_t item = weights.size(); item-- > 0;) {
+    const bool chosen =
+        random.exponential() < subsets.logTotal(item + 1, left) - subsets.logTotal(item, left);
+    out[item] = chosen ? 1 : 0;
+    left -= chosen ? 1 : 0;
   }
 }
 

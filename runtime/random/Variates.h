@@ -34,6 +34,9 @@ double drawTruncatedBeta(Random &random, double a, double b, double lower, doubl
 void drawDirichlet(Random &random, std::span<const double> shapes, std::span<double> out);
 void drawMultinomial(Random &random, std::span<const double> weights, double n,
                      std::span<double> out);
+/// Ones for `size` of the items, with probability proportional to the product of their weights.
+void drawSubset(Random &random, std::span<const double> weights, double size,
+                std::span<double> out);
 
 /// An exactly symmetric p by p matrix with mean df * inverse(rate), for df > p - 1.
 void drawWishart(Random &random, std::span<const double> rate, double df, std::span<double> out);

@@ -1,4 +1,5 @@
 // The tests that every distribution shares. Examples.h enrols them.
+#include "compiler/bind/Distribution.h"
 #include "compiler/ir/Interpreter.h"
 #include "compiler/ir/Library.h"
 #include "compiler/ir/Model.h"
@@ -9,6 +10,7 @@
 #include <gmock/gmock.h>
 
 #include <numeric>
+#include <set>
 
 namespace lacewing::test {
 namespace {
@@ -27,33 +29,44 @@ const ir::Library &library() {
 const ast::Definition &definitionOf(const Example &example) {
   const ast::File file = parseRelations("x ~ " + example.call);
   const ast::Expr call = ir::flatten(file.model)[0].value;
-  return *library().find(kDistribution, call.name, call.operands.size());
+  return *bind::candidatesFor(library(), call).at(example.overload);
 }
 
 bool takes(const Example &example, const std::string &space) {
-  const auto spaces = ir::clauseArguments(definitionOf(example), "values");
+  const ast::Definition *definition = &definitionOf(example);
+  while (ir::hasClause(*definition, "means"))
+    definition = bind::candidatesFor(library(), *ir::clauseArguments(*definition, "means")[0])[0];
+  const auto spaces = ir::clauseArguments(*definition, "values");
   return !spaces.empty() && spaces[0]->name == space;
 }
 
 Dataset with(const std::string &name, DataArray array) {
-  Dataset data = exampleMatrices();
+  Dataset data = exampleArrays();
   data.arrays[name] = std::move(array);
   return data;
 }
 
 Dataset observed(const Example &example) {
+  if (!example.extents.empty())
+    return with("x", {example.extents, example.x});
   return with("x", takes(example, "definite") ? DataArray{{2, 2}, example.x} : vectorOf(example.x));
 }
 
 /// With "p" and "x", `dnorm(0, 1)` becomes `pnorm(x, 0, 1)`.
 std::string asFunction(const std::string &prefix, const std::string &first, std::string call) {
-  return prefix + call.insert(call.find('(') + 1, first + ", ").substr(1);
+  call.insert(call.find('(') + 1, call.ends_with("()") ? first : first + ", ");
+  return prefix + call.substr(call.starts_with('d') ? 1 : 0);
 }
 
 Values evaluate(const std::string &prefix, const Example &example, const Values &points) {
   return computed(fmt::format("for (i in 1:length(at)) {{ out[i] <- {} }}",
                               asFunction(prefix, "at[i]", example.call)),
                   with("at", vectorOf(points)));
+}
+
+std::string truncation(double from, double to) {
+  const auto written = [](double bound) { return std::isinf(bound) ? "" : fmt::to_string(bound); };
+  return fmt::format("T({}, {})", written(from), written(to));
 }
 
 /// The probability of [from, to], from the density alone.
@@ -81,15 +94,16 @@ double mass(const ScalarExample &example, double from, double to) {
   return std::inner_product(weights.begin(), weights.end(), densities.begin(), 0.0);
 }
 
-std::vector<Values> simulate(const Example &example) {
-  ir::Program program = compile("x ~ " + example.call, exampleMatrices());
+std::vector<Values> simulate(const Example &example, const std::string &bounds = "",
+                             int count = kDraws) {
+  ir::Program program = compile("x ~ " + example.call + bounds, exampleArrays());
   std::ranges::copy(program.draws, std::back_inserter(program.computations));
   ir::Interpreter interpreter;
   const runtime::Routine draw = compilePlates(interpreter, program.computations);
   runtime::State state(program.values, program.values.size(), {1, 0});
   const double *x = &state[arrayNamed(program, "x").base];
   std::vector<Values> draws;
-  for (int k = 0; k < kDraws; ++k) {
+  for (int k = 0; k < count; ++k) {
     draw.run(state);
     draws.emplace_back(x, x + example.x.size());
   }
@@ -150,25 +164,37 @@ std::vector<std::string> checkParameters(const Example &example, const std::stri
 }
 
 std::vector<Example> allExamples() {
-  std::vector<Example> all;
+  std::vector<Example> all = densityExamples();
   std::ranges::copy(scalarExamples(), std::back_inserter(all));
   std::ranges::copy(multivariateExamples(), std::back_inserter(all));
   return all;
 }
 
+bool hasGenerator(const ast::Definition &definition) {
+  return std::ranges::any_of(
+      std::array{"draw", "quantile", "logcdf", "logsurvival"},
+      [&](const char *name) { return ir::findAssignment(definition, name) != nullptr; });
+}
+
 TEST(Library, EveryDistributionHasAnExample) {
-  constexpr std::size_t kMostParameters = 10;
-  std::set<std::string_view> enrolled;
+  std::set<const char *> enrolled;
   for (const Example &example : allExamples())
-    enrolled.insert(definitionOf(example).range.text());
+    enrolled.insert(definitionOf(example).range.text().data());
+  for (const ObservableExample &example : observableExamples())
+    enrolled.insert(definitionOf({example.call}).range.text().data());
   for (const std::string &name : library().names(kDistribution))
-    for (std::size_t arity = 0; arity <= kMostParameters; ++arity) {
-      const ast::Definition &definition = *library().find(kDistribution, name, arity);
-      EXPECT_TRUE(definition.parameters.size() != arity ||
-                  enrolled.contains(definition.range.text()) ||
-                  distributionsWithoutExamples().contains(definition.names[0]))
-          << name << " with " << arity << " parameters has no row in Examples.h";
-    }
+    for (const ast::Definition *definition : library().findAll(kDistribution, name))
+      EXPECT_TRUE(enrolled.contains(definition->range.text().data()))
+          << definition->range.text() << " has no row in Examples.h";
+  for (const Example &example : densityExamples())
+    EXPECT_FALSE(hasGenerator(definitionOf(example))) << example << " needs the tests of draws";
+}
+
+TEST(ObservableFunctions, AllowOnlyTheirValue) {
+  for (const auto &[call, value, impossible] : observableExamples()) {
+    EXPECT_TRUE(areClose(computed("out ~ " + call), {value}, 1e-12)) << call;
+    EXPECT_EQ(evaluate("d", {call}, {value, impossible}), (Values{1, 0})) << call;
+  }
 }
 
 TEST(Library, AliasesLeadToTheSameDefinition) {
@@ -225,10 +251,8 @@ TEST_P(ScalarDistribution, NothingLiesOutsideTheSupport) {
   EXPECT_TRUE(areClose(evaluate("p", example, outside), {0, 1}, 1e-7));
 }
 
-TEST_P(ScalarDistribution, AnyQuantileInvertsTheCdf) {
+TEST_P(ScalarDistribution, QuantileInvertsTheCdf) {
   const ScalarExample &example = GetParam();
-  if (!ir::findAssignment(definitionOf(example), "quantile"))
-    return;
   const double gap = takes(example, "whole") ? 1 : 0;
   for (const double probability : {0.001, 0.21, 0.5, 0.83, 0.999}) {
     const double quantile = evaluate("q", example, {probability})[0];
@@ -241,31 +265,50 @@ TEST_P(ScalarDistribution, AnyQuantileInvertsTheCdf) {
 TEST_P(ScalarDistribution, TruncationDividesByTheMassThatIsLeft) {
   const ScalarExample &example = GetParam();
   const double reach = takes(example, "whole") ? 1 : 0.25;
-  const auto written = [](double bound) { return std::isinf(bound) ? "" : fmt::to_string(bound); };
   for (const double from : std::set{-kInfinity, example.lower - 1, example.x[0] - reach})
     for (const double to : std::set{example.x[0] + reach, example.upper + 1, kInfinity}) {
-      const std::string bounds = fmt::format("T({}, {})", written(from), written(to));
       checkParameters(
-          example, bounds,
+          example, truncation(from, to),
           DoubleNear(example.logDensity - std::log(mass(example, from, to)), kQuadratureError));
     }
 }
 
-// A right generator strays this far from its CDF once in 10,000 seeds.
-TEST_P(ScalarDistribution, DrawsFollowTheCdf) {
+/// Compares draws within [lower, upper] with the CDF there. A right generator strays this far once
+/// in 10,000 seeds.
+void checkDraws(const ScalarExample &example, double lower, double upper, int count) {
+  const std::string bounds = std::isinf(lower) && std::isinf(upper) ? "" : truncation(lower, upper);
+  SCOPED_TRACE(bounds);
   Values draws;
-  for (const Values &draw : simulate(GetParam())) {
-    ASSERT_TRUE(draw[0] >= GetParam().lower && draw[0] <= GetParam().upper) << draw[0];
+  for (const Values &draw : simulate(example, bounds, count)) {
+    ASSERT_GE(draw[0], std::max(example.lower, lower));
+    ASSERT_LE(draw[0], std::min(example.upper, upper));
     draws.push_back(draw[0]);
   }
   std::ranges::sort(draws);
   Values points;
   Values shares;
-  for (int rank = 0; rank < kDraws; rank += 100) {
+  const double gap = takes(example, "whole") ? 1 : 0;
+  const double from = std::isinf(lower) ? 0 : evaluate("p", example, {lower - gap})[0];
+  const double to = std::isinf(upper) ? 1 : evaluate("p", example, {upper})[0];
+  for (int rank = 0; rank < count; rank += count / 100) {
     points.push_back(draws[rank]);
-    shares.push_back(double(std::ranges::upper_bound(draws, draws[rank]) - draws.begin()) / kDraws);
+    const auto reached = std::ranges::upper_bound(draws, draws[rank]) - draws.begin();
+    shares.push_back(std::lerp(from, to, double(reached) / count));
   }
-  EXPECT_TRUE(areClose(shares, evaluate("p", GetParam(), points), 2.23 / std::sqrt(kDraws)));
+  EXPECT_TRUE(
+      areClose(shares, evaluate("p", example, points), 2.23 * (to - from) / std::sqrt(count)));
+}
+
+TEST_P(ScalarDistribution, DrawsFollowTheCdf) {
+  checkDraws(GetParam(), -kInfinity, kInfinity, kDraws);
+}
+
+TEST_P(ScalarDistribution, TruncatedDrawsFollowTheCdf) {
+  constexpr int kFewerDraws = 300;
+  const double x = GetParam().x[0];
+  checkDraws(GetParam(), x, kInfinity, kFewerDraws);
+  checkDraws(GetParam(), -kInfinity, x, kFewerDraws);
+  checkDraws(GetParam(), x - 1, x + 1, kFewerDraws);
 }
 
 TEST_P(ScalarDistribution, CentreHasPositiveDensity) {
@@ -281,8 +324,6 @@ TEST_P(ScalarDistribution, CentreHasPositiveDensity) {
 
 TEST_P(MultivariateDistribution, DrawsHaveTheRightMoments) {
   const MultivariateExample &example = GetParam();
-  if (example.mean.empty())
-    return;
   const std::vector<Values> draws = simulate(example);
   const auto expectMean = [&](const auto &statistic, double expected) {
     double sum = 0;

@@ -5,7 +5,6 @@
 #include "test/unit/ir/Compiling.h"
 
 #include <ostream>
-#include <set>
 
 namespace lacewing::test {
 
@@ -19,6 +18,10 @@ struct Example {
   double logDensity;
   /// The parameters, and then "x", in which the density has no usable gradient.
   std::string rough;
+  /// Which of the definitions that fit the call has a `when` that holds.
+  std::size_t overload = 0;
+  /// Of a matrix that is not 2 by 2.
+  std::vector<std::int64_t> extents;
 
   friend std::ostream &operator<<(std::ostream &out, const Example &example) {
     return out << example.call;
@@ -32,15 +35,32 @@ struct ScalarExample : Example {
 };
 
 struct MultivariateExample : Example {
-  /// Empty if there is no generator.
   Values mean;
   Values covariance;
 };
 
-/// The matrices that calls may name: a positive definite one, and one of transition rates.
-inline Dataset exampleMatrices() {
+/// A function that can be observed, its value, and another.
+struct ObservableExample {
+  std::string call;
+  double value;
+  double impossible;
+};
+
+/// The arrays that calls may name: a positive definite matrix, one of transition rates, a Cholesky
+/// factor, a map of four areas in a row, and a field on four sites.
+inline Dataset exampleArrays() {
   return {{{"P", {{2, 2}, {2, 0.6, 0.6, 1.2}}},
-           {"Q", {{3, 3}, {-0.9, 0.3, 0.2, 0.6, -0.8, 0.5, 0.3, 0.5, -0.7}}}}};
+           {"Q", {{3, 3}, {-0.9, 0.3, 0.2, 0.6, -0.8, 0.5, 0.3, 0.5, -0.7}}},
+           {"U", {{2, 2}, {1.5, 0, -0.4, 0.8}}},
+           {"adj", vectorOf({2, 1, 3, 2, 4, 3})},
+           {"num", vectorOf({1, 2, 2, 1})},
+           {"w", vectorOf({2, 2, 0.5, 0.5, 1.5, 1.5})},
+           {"C", vectorOf({1, 0.8, 0.2, 0.25, 0.75, 1})},
+           {"M", vectorOf({0.5, 0.4, 0.5, 2.0 / 3})},
+           {"mu", vectorOf({1, 0, 0, -1})},
+           {"east", vectorOf({0, 1, 2, 0})},
+           {"north", vectorOf({0, 0, 1, 2})},
+           {"field", vectorOf({1.5, 0.2, 0.3, -2})}}};
 }
 
 inline std::vector<ScalarExample> scalarExamples() {
@@ -59,6 +79,14 @@ inline std::vector<ScalarExample> scalarExamples() {
       {{"dtrap(2, 2, 3, 3)", {2.4}, -0}, 2, 3},
       {{"dtriang(0.4, 1.1, 2.9)", {0.8}, -0.78275933925}, 0.4, 2.9},
       {{"df(4.5, 7.5, 0.4, 2.5)", {1.3}, -0.7779007401}, 0.4, kInfinity},
+      {{"dstable(1.6, -0.55, 0.7, 1.5)", {1.3}, -1.8377618965, "1.6 0.55 0.7 1.5 x"},
+       -kInfinity,
+       kInfinity},
+      {{"dstable(0.8, 0.4, 0.7, 1.5)", {1.3}, -1.2755544027, "0.8 0.4 0.7 1.5 x"},
+       -kInfinity,
+       kInfinity},
+      {{"dlkj_partial(1.7, 4, 3)", {0.35}, -0.39130584443}, -1, 1},
+      {{"dzipf(4.5)", {4}, -6.2915881125, "4.5"}, 1, kInfinity},
       {{"dgamma(2.5, 1.7)", {1.3}, -0.77456584612}, 0, kInfinity},
       {{"dexp(1.7)", {1.3}, -1.6793717489}, 0, kInfinity},
       {{"dchisqr(3.5)", {1.3}, -1.5818332466}, 0, kInfinity},
@@ -137,7 +165,13 @@ inline std::vector<MultivariateExample> multivariateExamples() {
        {1.40741, 0.422222, 0.422222, 0.844444},
        {0.344486, 0.103346, 0.103346, 0.0431202, 0.103346, 0.11279, 0.11279, 0.0620075, 0.103346,
         0.11279, 0.11279, 0.0620075, 0.0431202, 0.0620075, 0.0620075, 0.124015}},
-      {{"dscaled.wishart(c(0.7, 1.6), 3.5)", {1.3, -0.2, -0.2, 2.4}, -5.6025825426}, {}, {}},
+      {{"correlated_normal(c(0.7, -0.4), P, 2.5)", {1.3, -0.2}, -1.5035514345},
+       {0.7, -0.4},
+       {0.8, 0.24, 0.24, 0.48}},
+      {{"dsample(c(2.5, 1.7, 3.2), 2)", {1, 0, 1}, -0.79355796649, "2.5 1.7 3.2"},
+       {0.692482, 0.547767, 0.759751},
+       {0.212951, -0.13907, -0.0738809, -0.13907, 0.247718, -0.108648, -0.0738809, -0.108648,
+        0.182529}},
       {{"ddirch(c(2.5, 1.7, 3.2))", {0.2, 0.3, 0.5}, 1.4842633472},
        {0.337838, 0.22973, 0.432432},
        {0.0266314, -0.00923945, -0.0173919, -0.00923945, 0.021066, -0.0118265, -0.0173919,
@@ -148,31 +182,125 @@ inline std::vector<MultivariateExample> multivariateExamples() {
   };
 }
 
-/// Distributions that the shared tests do not fit. Each needs tests of its own. A
-/// definition goes by its first name.
-inline std::set<std::string> distributionsWithoutExamples() {
+/// Distributions with no generator of their own, and those that only stand for another. A field is
+/// checked against its precision or covariance matrix, and a prediction against joint over
+/// marginal.
+inline std::vector<Example> densityExamples() {
   return {
-      // Improper.
-      "dflat",
-      "dhalfflat",
-      "dloglik",
-      "car.normal",
-      "dcar_normal",
-      "car.l1",
-      "mv.car",
-      "drw1",
-      // Normal fields over a map.
-      "car.proper",
-      "correlated_normal",
-      "spatial.exp",
-      "spatial.disc",
-      "predict.spatial.exp",
-      "predict.spatial.disc",
-      // Observable functions.
-      "dconstraint",
-      "dinterval",
-      "dround",
-      "dsum",
+      {"dscaled.wishart(c(0.7, 1.6), 3.5)", {1.3, -0.2, -0.2, 2.4}, -5.6025825426},
+      {"dflat()", {1.3}, 0},
+      {"dhalfflat()", {1.3}, 0},
+      {"dloglik(-2.5)", {1.3}, -2.5},
+      {"car.normal(adj, w, num, 2.5)", {1.5, 0.2, 0.3, -2}, -12.775563902},
+      {"dcar_normal(adj, w, num, 2.5)", {2.5, 1.2, 1.3, -1}, -12.775563902},
+      {"dcar_normal(adj, w, num, 2.5, 2, 0)", {2.5, 1.2, 1.3, -1}, -13.233709268},
+      {"dcar_normal(adj, w, num, 2.5, 2, 1)", {1.5, 0.2, 0.3, -2}, -13.233709268, "", 1},
+      {"dcar_normal(adj, w, num, 2.5, zero_mean = 1)", {1.5, 0.2, 0.3, -2}, -12.775563902},
+      {"car.l1(adj, w, num, 2.5)", {1.5, 0.2, 0.3, -2}, -12.501127804},
+      {"mv.car(adj, w, num, 1.5 * P)",
+       {1.5, -0.6, 0.2, 0.9, 0.3, 0.4, -2, -0.7},
+       -20.373179964,
+       "",
+       0,
+       {2, 4}},
+      {"drw1(2.5, 1:4)", {1.5, 0.2, 0.3, -2}, -10.119879502},
+      {"car.proper(mu, C, adj, num, M, 2.5, 0.6)", {1.5, 0.2, 0.3, -2}, -4.0139642491},
+      {"car.proper(adj, C, num, mu, M, 2.5, 0.6)", {1.5, 0.2, 0.3, -2}, -4.0139642491, "", 1},
+      {"spatial.exp(mu, east, north, 2.5, 0.7, 1.5)", {1.5, 0.2, 0.3, -2}, -3.6340553933},
+      {"predict.spatial.exp(c(0.7, -0.4), c(1, 3), c(1, 2), field, mu, east, north, 2.5, 0.7, 1.5)",
+       {1.3, -0.2},
+       -1.545220219},
+      {"spatial.disc(mu, east, north, 2.5, 2.1)", {1.5, 0.2, 0.3, -2}, -3.4195613639},
+      {"predict.spatial.disc(c(0.7, -0.4), c(1, 3), c(1, 2), field, mu, east, north, 2.5, 2.1)",
+       {1.3, -0.2},
+       -1.4277504907},
+      {"spatial.matern(mu, east, north, 2.5, 0.7, 2.5)",
+       {1.5, 0.2, 0.3, -2},
+       -11.655932691,
+       "0.7 2.5"},
+      {"predict.spatial.matern(c(0.7, -0.4), c(1, 3), c(1, 2), field, mu, east, north, 2.5, 0.7, "
+       "2.5)",
+       {1.3, -0.2},
+       -23.769712923,
+       "0.7 2.5"},
+      {"dnorm(mean = 0.7, tau = 2.5)", {1.3}, -0.91079316727},
+      {"dnorm(0.7, sd = 2.5)", {1.3}, -1.8640292651},
+      {"dnorm(0.7, var = 2.5)", {1.3}, -1.4490838991},
+      {"dlnorm(0.7, taulog = 2.5)", {1.3}, -0.962563728},
+      {"dlnorm(0.7, sdlog = 2.5)", {1.3}, -2.1129155325},
+      {"dlnorm(0.7, varlog = 2.5)", {1.3}, -1.677753171},
+      {"dt(0.7, 2.5, df = 4.5)", {1.3}, -1.0172996045},
+      {"dt(0.7, sigma = 2.5, df = 4.5)", {1.3}, -1.9253280453},
+      {"dt(0.7, sigma2 = 2.5, df = 4.5)", {1.3}, -1.5188273896},
+      {"dlogis(location = 0.7, rate = 2.5)", {1.3}, -0.98653582409},
+      {"dlogis(0.7, scale = 2.5)", {1.3}, -2.3169506651},
+      {"ddexp(location = 0.7, rate = 2.5)", {1.3}, -1.2768564487},
+      {"ddexp(0.7, scale = 2.5)", {1.3}, -1.8494379124},
+      {"ddexp(0.7, var = 2.5)", {1.3}, -1.3413752708},
+      {"dunif(max = 2.7, min = 0.4)", {1.3}, -0.83290912294},
+      {"dunif(mean = 0.7, sd = 2.5)", {1.3}, -2.1587440568, "0.7 2.5"},
+      {"dbeta(shape2 = 3.5, shape1 = 2.5)", {0.35}, 0.65014479298},
+      {"dbeta(mean = 0.4, sd = 0.2)", {0.35}, 0.5735186931},
+      {"dexp(scale = 2.5)", {1.3}, -1.4362907319},
+      {"dgamma(2.5, scale = 1.7)", {1.3}, -1.9824129838},
+      {"dgamma(mean = 1.5, sd = 0.5)", {1.3}, -0.17985356395},
+      {"dinvgamma(2.5, rate = 1.7)", {1.3}, -2.9820171115},
+      {"dsqrtinvgamma(2.5, rate = 1.7)", {1.3}, -2.8403601257},
+      {"dchisq(df = 3.5)", {1.3}, -1.5818332466},
+      {"dweib(1.6, scale = 0.7)", {1.3}, -1.4943779865},
+      {"dweib(1.6, rate = 0.7)", {1.3}, -0.80319391496},
+      {"dbern(prob = 0.3)", {1}, -1.2039728043},
+      {"dbin(size = 9, prob = 0.3)", {4}, -1.76298403},
+      {"dnegbin(size = 2.5, prob = 0.4)", {4}, -2.1342039657},
+      {"dcat(prob = c(2.5, 1.7, 3.2))", {2}, -1.4708517491},
+      {"dmulti(size = 9, prob = c(2.5, 1.7, 3.2))", {2, 3, 4}, -2.7973835458},
+      {"dmnorm(c(0.7, -0.4), prec = 1.5 * P)", {1.3, -0.2}, -1.7599370544},
+      {"dmnorm(c(0.7, -0.4), cov = 1.5 * P)", {1.3, -0.2}, -2.6599477974},
+      {"dmnorm(c(0.7, -0.4), cholesky = 1.5 * U, prec_param = 0)", {1.3, -0.2}, -2.911684395},
+      {"dmnorm(c(0.7, -0.4), cholesky = 1.5 * U, prec_param = 1)", {1.3, -0.2}, -1.6298752934},
+      {"dmvt(c(0.7, -0.4), prec = 1.5 * P, df = 9.5)", {1.3, -0.2}, -1.8494896889},
+      {"dmvt(c(0.7, -0.4), scale = 1.5 * P, df = 9.5)", {1.3, -0.2}, -2.6721500211},
+      {"dmvt(c(0.7, -0.4), cholesky = U, df = 9.5, prec_param = 0)", {1.3, -0.2}, -2.2355239767},
+      {"dwish(R = 1.5 * P, df = 4.5)", {1.3, -0.2, -0.2, 2.4}, -3.3895705974},
+      {"dwish(S = 1.5 * P, df = 4.5)", {1.3, -0.2, -0.2, 2.4}, -7.3954620783},
+      {"dwish(cholesky = U, df = 4.5, scale_param = 1)", {1.3, -0.2, -0.2, 2.4}, -5.8615254349},
+      {"dinvwish(R = 1.5 * P, df = 4.5)", {1.3, -0.2, -0.2, 2.4}, -11.657203876},
+      {"dinvwish(cholesky = U, df = 4.5, scale_param = 1)", {1.3, -0.2, -0.2, 2.4}, -8.1365303389},
+      {"dR.norm()", {1.3}, -1.7639385332},
+      {"dR.norm(0.7)", {1.3}, -1.0989385332},
+      {"dR.norm(0.7, 2.5)", {1.3}, -1.8640292651},
+      {"dR.lnorm(0.7, 2.5)", {1.3}, -2.1129155325},
+      {"dR.logis()", {1.3}, -1.7820169077},
+      {"dR.logis(0.7, 2.5)", {1.3}, -2.3169506651},
+      {"dR.dexp(0.7, 2.5)", {1.3}, -1.8494379124},
+      {"dR.t(4.5)", {1.3}, -1.8509193366},
+      {"dR.t_nonstandard(4.5, 0.7, 2.5)", {1.3}, -1.9253280453},
+      {"dR.unif(0.4, 2.7)", {1.3}, -0.83290912294},
+      {"dR.beta(2.5, 3.5)", {0.35}, 0.65014479298},
+      {"dR.exp(1.7)", {1.3}, -1.6793717489},
+      {"dR.gamma(2.5, 1.7)", {1.3}, -0.77456584612},
+      {"dR.gamma(2.5, scale = 1.7)", {1.3}, -1.9824129838},
+      {"dR.invgamma(2.5, 1.7)", {1.3}, -1.1840794761},
+      {"dR.invgamma(2.5, rate = 1.7)", {1.3}, -2.9820171115},
+      {"dR.chisq(3.5)", {1.3}, -1.5818332466},
+      {"dR.weibull(1.6, 0.7)", {1.3}, -1.4943779865},
+      {"dR.binom(9, 0.3)", {4}, -1.76298403},
+      {"dR.nbinom(2.5, 0.4)", {4}, -2.1342039657},
+      {"dR.pois(2.7)", {4}, -1.9050467383},
+      {"dR.cat(c(2.5, 1.7, 3.2))", {2}, -1.4708517491},
+      {"dR.multi(9, c(2.5, 1.7, 3.2))", {2, 3, 4}, -2.7973835458},
+      {"dR.dirch(c(2.5, 1.7, 3.2))", {0.2, 0.3, 0.5}, 1.4842633472},
+      {"dR.mnorm_chol(c(0.7, -0.4), U, 0)", {1.3, -0.2}, -2.2014486232},
+  };
+}
+
+inline std::vector<ObservableExample> observableExamples() {
+  return {
+      {"dinterval(2, c(2, 3))", 0, 1},   {"dinterval(2.5, c(2, 3))", 1, 2},
+      {"dinterval(3.5, c(2, 3))", 2, 1}, {"dround(2.5, 0)", 2, 4},
+      {"dround(3.5, 0)", 4, 2},          {"dround(1.26, 1)", 1.3, 1.2},
+      {"dround(1260, -2)", 1300, 1200},  {"dconstraint(2 < 3)", 1, 0},
+      {"dconstraint(3 < 2)", 0, 1},      {"dsum(1.5 + 2.25)", 3.75, 3.7501},
   };
 }
 

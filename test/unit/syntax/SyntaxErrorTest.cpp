@@ -36,8 +36,8 @@ TEST(SyntaxError, GivesThePlaceAndTheCause) {
                               "parentheses [chained-operator]"},
            {"x ~ dexp(1) T(0)", "2:13: error: `T` takes a lower and an upper bound, in that order "
                                 "[malformed-bound]"},
-           {"if (a) { x <- 1 }", "2:1: error: `if` is not supported [unsupported-if]"},
-           {"x <- if (a) 1 else 2", "2:6: error: `if` is not supported [unsupported-if]"},
+           {"x <- if (a) 1 else 2",
+            "2:6: error: `if` inside an expression is not supported [unsupported-if]"},
            {"x <- 1e999",
             "2:6: error: 1e999 is outside the range of double precision [number-out-of-range]"}})
     EXPECT_EQ(firstLine(refusal(inModel(statement))), "m:" + expected);
