@@ -17,27 +17,27 @@ std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
     else if (dependence.isUndirected(unknown))
       rough[unknown] = {"only its conditional distribution is given"};
 
-  const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin) {
+  const auto mark = [&](const UnknownSet &unknowns, std::string_view how, int origin,
+                        bool smooth = false) {
     for (const int unknown : unknowns)
-      rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target));
+      rough.try_emplace(unknown, fmt::format("it {} {}", how, program.origins[origin].target),
+                        smooth);
   };
   const auto markJumps = [&](const Expr &value, int origin) {
-    std::vector<Expr> operands;
-    for (const Expr &node : nodesOf({value}))
-      for (std::size_t k = 0; k < node->operands.size(); ++k)
-        if (!node[k].isData() && (node.is(Op::Load) || !partial(node, k)))
-          operands.push_back(node[k]);
-    mark(dependence.unknownsIn(operands), "passes a jump or has no known derivative in", origin);
+    mark(dependence.unknownsIn(operandsOfJumps(value)),
+         "passes a jump or has no known derivative in", origin);
   };
   for (const Density &density : program.densities) {
     mark(dependence.unknownsIn({density.support}), "moves the support of", density.origin);
     markJumps(density.value, density.origin);
   }
+  for (const Computation &stored : dependence.stored)
+    markJumps(stored.value, stored.origin);
   for (int plate = 0; plate < std::ssize(dependence.stored); ++plate) {
     const Computation &stored = dependence.stored[plate];
-    markJumps(stored.value, stored.origin);
     if (stored.block && !stored.block->intrinsic->pullBack)
-      mark(dependence.behindStored(plate), "has no known derivative in", stored.origin);
+      mark(dependence.behindStored(plate), "has no known derivative in", stored.origin,
+           !stored.bodies.empty());
   }
   return rough;
 }

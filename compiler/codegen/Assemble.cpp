@@ -3,13 +3,17 @@
 #include "compiler/codegen/FieldKernels.h"
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/LocalKernels.h"
+#include "compiler/codegen/SumKernels.h"
+#include "compiler/codegen/WhitenedKernels.h"
 #include "runtime/mcmc/BlockMetropolis.h"
 #include "runtime/mcmc/Enumeration.h"
 #include "runtime/mcmc/Exchange.h"
 #include "runtime/mcmc/GaussianBlock.h"
 #include "runtime/mcmc/Metropolis.h"
 #include "runtime/mcmc/NutsBlock.h"
+#include "runtime/mcmc/RoutineSampler.h"
 #include "runtime/mcmc/Slice.h"
+#include "runtime/mcmc/WhitenedHmc.h"
 
 #include <algorithm>
 
@@ -18,7 +22,21 @@ namespace {
 
 using namespace ir;
 
-/// Computes and simulates `cells`, from the parameters and stored values, which it marks in `read`.
+runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
+  std::vector<Density> parts;
+  for (const int density : workshop.dependence.densitiesOf(unknowns))
+    parts.push_back(workshop.partInvolving(workshop.program.densities[density], unknowns));
+  runtime::BlockModel model{
+      {}, workshop.compile(workshop.dependence.descendantsOf(unknowns)), workshop.total(parts)};
+  for (const int index : unknowns) {
+    const Unknown &unknown = workshop.program.unknowns[index];
+    model.coordinates.addAll(unknown.space, unknown.members, workshop.program.bounds);
+  }
+  return model;
+}
+
+} // namespace
+
 runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
                              std::vector<bool> &read) {
   const Program &program = workshop.program;
@@ -31,21 +49,6 @@ runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
   return workshop.compile(neededFor(plates, read));
 }
 
-runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
-  std::vector<Density> parts;
-  for (const int density : workshop.dependence.densitiesOf(unknowns))
-    parts.push_back(workshop.partInvolving(density, unknowns));
-  runtime::BlockModel model{
-      {}, workshop.compile(workshop.dependence.descendantsOf(unknowns)), workshop.total(parts)};
-  for (const int index : unknowns) {
-    const Unknown &unknown = workshop.program.unknowns[index];
-    model.coordinates.addAll(unknown.space, unknown.members, workshop.program.bounds);
-  }
-  return model;
-}
-
-} // namespace
-
 runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                                   std::vector<Cell> recorded) {
   const Program &program = workshop.program;
@@ -56,6 +59,16 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                             std::move(recorded),
                             {}};
   std::optional<Cell> logDensity;
+  // A step that sums states out is the only one, so they are needed only for what is recorded.
+  const auto addRedraw = [&](runtime::Routine redraw, const Summation &summation) {
+    if (logDensity && std::ranges::none_of(summation.unknowns, [&](int unknown) {
+          return std::ranges::any_of(program.unknowns[unknown].members.cells,
+                                     [&](Cell cell) { return read[cell]; });
+        }))
+      return;
+    redraw.append(model.report);
+    model.report = std::move(redraw);
+  };
   for (const Step &step : plan.steps) {
     const auto conditionals = [&] {
       return buildConditionals(workshop, step.unknowns, step.members);
@@ -86,12 +99,24 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
     case SamplerKind::Exchange:
       model.samplers.push_back(exchangeSampler(conditionals()));
       break;
+    case SamplerKind::States:
+      model.samplers.push_back(routineSampler(SumKernels(workshop, step.summation).drawing()));
+      break;
     case SamplerKind::Nuts: {
-      runtime::GradientModel gradient = buildGradient(workshop, step.unknowns, step.rescaled);
+      runtime::GradientModel gradient =
+          buildGradient(workshop, {step.unknowns, step.summation, step.rescaled});
       // Rescaling is tuned by each chain, so it would make their densities differ.
       if (plan.steps.size() == 1 && step.rescaled.empty())
         logDensity = gradient.density.result;
+      addRedraw(gradient.redraw, step.summation);
       model.samplers.push_back(nutsSampler(std::move(gradient)));
+      break;
+    }
+    case SamplerKind::Whitened: {
+      runtime::WhitenedModel whitened = buildWhitened(workshop, *step.whitening, step.summation);
+      logDensity = whitened.gradient.density.result;
+      addRedraw(whitened.gradient.redraw, step.summation);
+      model.samplers.push_back(whitenedSampler(std::move(whitened)));
       break;
     }
     }
@@ -99,42 +124,6 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
   if (!logDensity)
     logDensity = model.logDensity.emplace(workshop.total(program.densities)).result;
   model.recorded.push_back(*logDensity);
-  return model;
-}
-
-runtime::InlaModel assembleInla(Workshop &workshop, const LatentField &field,
-                                const std::vector<Cell> &monitored) {
-  const Program &program = workshop.program;
-  const Dependence &dependence = workshop.dependence;
-  runtime::InlaModel model{{}, monitored};
-  runtime::LatentModel &latent = model.latent;
-  latent.field = std::make_shared<const runtime::FieldStructure>(
-      buildField(workshop, field, FieldKind::LatentGaussian));
-  for (const auto &[unknown, why] : field.excluded)
-    for (const Cell cell : program.unknowns[unknown].members.cells) {
-      latent.hyperparameters.push_back(cell);
-      latent.intervals.push_back({program.bounds.lower[cell], program.bounds.upper[cell]});
-    }
-  latent.refresh = workshop.compile(dependence.stored);
-  std::vector<Density> rest;
-  std::ranges::copy_if(program.densities, std::back_inserter(rest), [&](const Density &density) {
-    return !dependence.involves(density.roots(), field.unknowns);
-  });
-  latent.rest = workshop.total(rest);
-
-  const auto inField = [&](Cell cell) {
-    return field.unknowns.contains(dependence.unknownAt(cell));
-  };
-  std::vector<Cell> derived;
-  std::ranges::remove_copy_if(monitored, std::back_inserter(derived), inField);
-  std::vector<bool> read;
-  model.report = buildReport(workshop, derived, read);
-  model.reportReadsField =
-      std::ranges::any_of(latent.field->model.cells, [&](Cell cell) { return read[cell]; });
-  for (const Cell cell : monitored)
-    read[cell] = true;
-  model.watched =
-      instancesWhere(program.cellCount(), [&](Cell cell) { return read[cell] && inField(cell); });
   return model;
 }
 

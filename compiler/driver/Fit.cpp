@@ -3,11 +3,14 @@
 #include "compiler/codegen/Assemble.h"
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/Inits.h"
+#include "compiler/driver/InlaRoute.h"
 #include "compiler/driver/Monitors.h"
+#include "compiler/driver/Pipeline.h"
 #include "compiler/driver/Starts.h"
 #include "compiler/driver/Stopwatch.h"
 #include "compiler/driver/Verdict.h"
 #include "compiler/plan/Explain.h"
+#include "runtime/mcmc/WhitenedHmc.h"
 
 #include <fmt/format.h>
 
@@ -20,6 +23,8 @@ constexpr double kDefaultEss = 1000;
 /// Enough for the diagnostics themselves to be believed.
 constexpr double kEssOfFixedRun = 400;
 constexpr std::int64_t kDefaultWarmup = 300;
+/// About what NUTS takes for an effective draw, on a posterior that is far from normal.
+constexpr double kEvaluationsOfNuts = 200;
 
 /// The cap on a chain's iterations, for each effective draw asked for. It counts work, not time, so
 /// that a seed fixes the result.
@@ -30,7 +35,7 @@ double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   double terms = 20;
   for (const ir::Density &density : program.densities)
     terms += static_cast<double>(density.count);
-  const double passes = plan.uses(SamplerKind::Nuts) ? 60 : 4;
+  const double passes = plan.nextRoute() ? 60 : 4;
   return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
 }
 
@@ -49,11 +54,14 @@ public:
     Plan plan = planned(wishes);
     if (const auto *field = std::get_if<LatentField>(&plan.inla); field && tryInla(*field))
       return std::move(fit);
-    if (!sample(plan) && wishes.samplers.empty()) {
-      fit.notes.emplace_back("NUTS kept diverging, so the fit was made again without it");
+    while (!sample(plan) && wishes.samplers.empty() && plan.nextRoute()) {
+      fit.notes.emplace_back(plan.uses(SamplerKind::Nuts)
+                                 ? "NUTS kept diverging, so the fit was made again without it"
+                                 : "the posterior is too far from normal for whitened moves, so "
+                                   "the fit was made again without them");
       wishes.method = Method::Mcmc;
-      wishes.avoidNuts = true;
-      sample(planned(wishes));
+      wishes.route = *plan.nextRoute();
+      plan = planned(wishes);
     }
     return std::move(fit);
   }
@@ -86,38 +94,17 @@ private:
 
   /// Returns whether the fit is done.
   bool tryInla(const LatentField &field) {
-    const bool insist = options.plan.method == Method::Inla;
-    Workshop workshop(analysed.dependence, jit);
-    const runtime::InlaModel model = assembleInla(workshop, field, analysed.monitored);
-    jit.finish();
-    time("compile");
-    runtime::State state = start(workshop, 0, false);
-    time("start");
-    const auto outcome = fitInla(model, state, !insist, watch);
-    time("inla");
-    const auto *result = std::get_if<runtime::InlaFit>(&outcome);
-    if (result && (insist || result->error <= runtime::kMostInlaError)) {
-      fit.method = Method::Inla;
-      fit.error = result->error;
-      fit.verdict = judgeInla(*result);
-      keepSummaries(result->summaries);
-      return true;
-    }
-    const std::string why =
-        watch.mustStop() ? "the run was cut short"
-        : result         ? fmt::format("its estimated error is {:.2f} posterior sd", result->error)
-                         : std::get<runtime::InlaFailure>(outcome).reason;
-    if (!insist && !watch.mustStop()) {
-      fit.notes.push_back(
-          fmt::format("INLA was tried first, but {}; this fit is by exact MCMC", why));
-      return false;
-    }
-    fit.method = Method::Inla;
-    fit.verdict = {false, fmt::format("INLA gave no result: {}.", why)};
-    return true;
+    const auto summaries =
+        fitByInla({analysed, options, watch, jit, fit,
+                   [&](const Workshop &workshop) { return start(workshop, 0, false); },
+                   [&](const std::string &stage) { time(stage); }},
+                  field);
+    if (summaries && !summaries->empty())
+      keepSummaries(*summaries);
+    return summaries.has_value();
   }
 
-  /// Returns false if NUTS kept diverging.
+  /// Returns false if another plan should be tried.
   bool sample(const Plan &plan) {
     std::vector<Cell> recorded = analysed.monitored;
     std::ranges::copy(unmonitoredTopLevel(analysed.dependence, analysed.monitored),
@@ -138,9 +125,14 @@ private:
     chains.thin = options.thin;
     time("start");
 
-    runtime::StoppingRule rule{options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
-                               analysed.monitored.size(), options.warmup.value_or(kDefaultWarmup),
-                               options.draws};
+    const bool whitened = plan.uses(SamplerKind::Whitened);
+    runtime::StoppingRule rule{
+        options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
+        analysed.monitored.size(),
+        options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup),
+        options.draws};
+    if (whitened && options.plan.samplers.empty())
+      rule.mostEvaluations = kEvaluationsOfNuts;
     const double allowance = iterationsAllowed(program, plan);
     rule.mostIterations =
         rule.warmup +
@@ -156,7 +148,8 @@ private:
     keepSummaries(assessment.summaries);
     fit.thin = chains.thin;
     fit.draws = chains.takeDraws(analysed.monitored.size());
-    return assessment.ending != runtime::Assessment::Ending::Diverging;
+    using enum runtime::Assessment::Ending;
+    return assessment.ending != Diverging && assessment.ending != Unsuited;
   }
 
   Stopwatch stopwatch;
@@ -174,12 +167,9 @@ private:
 
 Analysed::Analysed(ir::Program &program, const FitOptions &options)
     : monitored(options.monitors.empty()
-                    ? std::vector<Cell>()
+                    ? defaultMonitors(Dependence(program), options.everyNode)
                     : namedMonitors(program, fmt::to_string(fmt::join(options.monitors, ",")))),
-      dependence(program) {
-  if (options.monitors.empty())
-    monitored = defaultMonitors(dependence, options.everyNode);
-}
+      dependence(specialiseProgram(program, monitored)) {}
 
 Fit fitModel(ir::Program &program, const FitOptions &options, const runtime::Watch &watch,
              Warnings &warnings) {

@@ -1,13 +1,30 @@
 #include "compiler/plan/Explain.h"
 
+#include "compiler/plan/ExplainInla.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace lacewing {
-namespace {
 
 using namespace ir;
+
+namespace {
+
+std::string explainWhitening(const Program &program, const WhitenedPlan &plan) {
+  std::string text = fmt::format(
+      "  about a normal approximation to {}, with {} precision matrix\n",
+      countOf(program, plan.effects),
+      plan.hessian->colourCount() < std::size_t(plan.coupling.pattern->size()) ? "a sparse"
+                                                                               : "a dense");
+  if (!plan.scales.unknowns.empty())
+    text += fmt::format("  moves of {} carry the rest along, so there is no funnel\n",
+                        namesOf(program, plan.scales.unknowns));
+  return text;
+}
+
+} // namespace
 
 std::string namesOf(const Program &program, const UnknownSet &unknowns) {
   std::vector<int> inTextOrder(unknowns.begin(), unknowns.end());
@@ -26,7 +43,6 @@ std::string countOf(const Program &program, const UnknownSet &unknowns) {
   return fmt::format("{} value{}", count, count == 1 ? "" : "s");
 }
 
-/// A line for each relation whose data the unknowns meet only through sufficient statistics.
 std::string reductions(const Dependence &dependence, const UnknownSet &unknowns) {
   std::map<int, const Density *> byOrigin;
   for (const int index : dependence.densitiesOf(unknowns))
@@ -38,25 +54,6 @@ std::string reductions(const Dependence &dependence, const UnknownSet &unknowns)
                         dependence.describe(*density), density->count, density->reducedFrom);
   return text;
 }
-
-std::string explainInla(const Dependence &dependence, const LatentField &field) {
-  const Program &program = dependence.program;
-  UnknownSet hyperparameters;
-  for (const auto &[unknown, why] : field.excluded)
-    hyperparameters.insert(unknown);
-  std::string text = fmt::format("  latent Gaussian field: {} ({})\n  hyperparameters: {}\n",
-                                 namesOf(program, field.unknowns), countOf(program, field.unknowns),
-                                 namesOf(program, hyperparameters));
-  std::set<std::string> likelihoods;
-  for (const FieldTerm &term : field.terms)
-    if (term.curved)
-      likelihoods.insert(dependence.describe(program.densities[term.density]));
-  for (const std::string &likelihood : likelihoods)
-    text += fmt::format("  {} is log-concave in one linear predictor\n", likelihood);
-  return text + reductions(dependence, field.unknowns);
-}
-
-} // namespace
 
 std::string headline(const Program &program, const Step &step) {
   const std::string names = namesOf(program, step.unknowns);
@@ -77,6 +74,11 @@ std::string headline(const Program &program, const Step &step) {
                        countOf(program, step.unknowns));
   case SamplerKind::Exchange:
     return names + ": Metropolis moves that keep each fixed total";
+  case SamplerKind::States:
+    return fmt::format("{}: one exact joint draw, {}", names, step.summation.groups[0].method);
+  case SamplerKind::Whitened:
+    return fmt::format("{}: whitened Hamiltonian moves on {}", names,
+                       countOf(program, step.unknowns));
   case SamplerKind::Nuts:
     break;
   }
@@ -95,8 +97,16 @@ std::string explain(const Dependence &dependence, const Plan &plan) {
     if (plan.method == Method::Auto)
       text += fmt::format("  not INLA: {}\n", std::get<Declined>(plan.inla).reason);
   }
+  if (plan.notWhitened)
+    text += fmt::format("  not whitened: {}\n", plan.notWhitened->reason);
   for (const Step &step : plan.steps) {
     text += headline(program, step) + "\n" + reductions(dependence, step.unknowns);
+    if (step.whitening)
+      text += explainWhitening(program, *step.whitening);
+    for (const Summation::Group &group : step.summation.groups)
+      if (step.kind != SamplerKind::States)
+        text +=
+            fmt::format("  {} is summed out {}\n", namesOf(program, group.unknowns), group.method);
     for (const NormalEffects &effects : step.rescaled)
       text +=
           fmt::format("  {} is centred or non-centred, by how much the data say of each element\n",
@@ -104,6 +114,10 @@ std::string explain(const Dependence &dependence, const Plan &plan) {
     for (const std::string &reason : step.reasons)
       text += fmt::format("  {}\n", reason);
   }
+  for (const Array &array : program.arrays)
+    if (const auto count = std::ranges::count(program.rolesOf(array), Role::Integrated))
+      text += fmt::format("{}: {} censored, and replaced by the probability of the interval\n",
+                          array.name, count == 1 ? "1 value" : fmt::format("{} values", count));
   for (const Array &array : program.arrays)
     if (const auto count = std::ranges::count(program.rolesOf(array), Role::Predictive))
       text += fmt::format("{}: {} simulated after each draw, if monitored\n", array.name,
