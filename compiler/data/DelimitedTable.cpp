@@ -14,10 +14,10 @@ namespace {
 /// How many rows decide the delimiter and the header.
 constexpr std::size_t kSampleRows = 50;
 
-std::vector<Row> sampleRows(const Source &source, char delimiter) {
-  std::vector<Row> rows = splitRows(source, delimiter, kSampleRows);
-  std::erase_if(rows, [](const Row &row) { return row.isBlank(); });
-  return rows;
+SplitFile sampleRows(const Source &source, char delimiter) {
+  SplitFile sample = splitRows(source, delimiter, kSampleRows);
+  std::erase_if(sample.rows, [](const Row &row) { return row.isBlank(); });
+  return sample;
 }
 
 std::size_t typicalWidth(const std::vector<Row> &sample) {
@@ -33,7 +33,8 @@ char chooseDelimiter(const Source &source, std::string_view candidates) {
   char best = ',';
   std::ptrdiff_t bestCount = 0;
   for (const char candidate : candidates) {
-    const std::vector<Row> sample = sampleRows(source, candidate);
+    const SplitFile file = sampleRows(source, candidate);
+    const std::vector<Row> &sample = file.rows;
     const std::size_t width = typicalWidth(sample);
     const std::ptrdiff_t count =
         std::ranges::count_if(sample, [&](const Row &row) { return row.cells.size() == width; });
@@ -57,13 +58,13 @@ bool looksNumeric(std::string_view cell) {
 }
 
 /// A date whose text does not sort by time: `15/01/2024`, `15 Jan 2024`, `Jan 15, 2024`.
-bool isDateWithYearLast(const std::string &cell) {
+bool isDateWithYearLast(std::string_view cell) {
   static const std::regex kDate(
       R"(^(\d\d?[-./ ](\d\d?|[A-Za-z]{3,9})|[A-Za-z]{3,9} \d\d?,)[-./ ](\d{4}|\d\d)\b)");
   return std::ranges::any_of(cell, isDigit) && std::regex_search(excerpt(cell), kDate);
 }
 
-bool isNumber(const std::string &cell) {
+bool isNumber(std::string_view cell) {
   double value = 0;
   return readNumber(cell, value) > 0 && looksNumeric(cell);
 }
@@ -91,7 +92,8 @@ std::size_t findHeader(const std::vector<Row> &sample) {
   return sample.back().begin;
 }
 
-std::optional<double> parseWithDecimalComma(std::string cell) {
+std::optional<double> parseWithDecimalComma(std::string_view text) {
+  std::string cell(text);
   if (cell != "." && cell.find('.') != std::string::npos)
     return std::nullopt;
   std::ranges::replace(cell, ',', '.');
@@ -99,7 +101,8 @@ std::optional<double> parseWithDecimalComma(std::string cell) {
 }
 
 /// As R names the columns of a table: `body mass` becomes `body.mass`.
-std::string variableName(std::string heading) {
+std::string variableName(std::string_view text) {
+  std::string heading(text);
   std::ranges::replace_if(heading, [](char c) { return !isNameCharacter(c); }, '.');
   return validUtf8(heading);
 }
@@ -110,17 +113,21 @@ public:
       : source(std::move(file)), delimiter(separator), destination(output) {}
 
   void read() {
-    rows = splitRows(source, delimiter);
+    split = splitRows(source, delimiter);
     if (std::ranges::all_of(rows, &Row::isBlank))
       return;
     takeHeader();
     checkHeadings();
     dropBlankRows();
-    for (Row &row : rows)
-      fitToHeader(row);
-    decimalComma = std::ranges::any_of(rows, [&](const Row &row) {
-      return std::ranges::any_of(row.cells, [&](const auto &c) { return showsDecimalComma(c); });
-    });
+    for (const Row &row : rows)
+      checkWidth(row);
+    // Between commas, only a quoted cell can hold one.
+    const bool cellsMayHoldCommas =
+        source->text.find(delimiter == ',' ? '"' : ',') != std::string::npos;
+    decimalComma = cellsMayHoldCommas && std::ranges::any_of(rows, [&](const Row &row) {
+                     return std::ranges::any_of(
+                         row.cells, [&](const auto &c) { return showsDecimalComma(c); });
+                   });
     for (std::size_t column = 0; column < header.cells.size(); ++column)
       storeColumn(column);
   }
@@ -128,8 +135,8 @@ public:
 private:
   void takeHeader() {
     const auto found =
-        std::ranges::find(rows, findHeader(sampleRows(source, delimiter)), &Row::begin);
-    header = std::move(*found);
+        std::ranges::find(rows, findHeader(sampleRows(source, delimiter).rows), &Row::begin);
+    header = *found;
     if (!std::all_of(rows.begin(), found, std::mem_fn(&Row::isBlank)))
       destination.warnings.emplace_back(problem::kSkippedTitle, lineOf(header));
     rows.erase(rows.begin(), found + 1);
@@ -138,7 +145,7 @@ private:
   void checkHeadings() const {
     std::set<std::string> names;
     for (std::size_t column = 0; column < header.cells.size(); ++column) {
-      const std::string &heading = header.cells[column];
+      const std::string_view heading = header.cells[column];
       if (isNumber(heading))
         badHeading(column, fmt::format("is the number {}, not a name", heading))
             .hint("the first row of a table must name each of its columns")
@@ -164,21 +171,21 @@ private:
   }
 
   /// Delimiters at the end of a line are harmless, on the header or on the row.
-  void fitToHeader(Row &row) const {
+  void checkWidth(const Row &row) const {
     const std::size_t width = header.cells.size();
-    const std::vector<std::string> &longer = row.cells.size() > width ? row.cells : header.cells;
+    const std::span<const std::string_view> longer =
+        row.cells.size() > width ? row.cells : header.cells;
     if (!std::all_of(longer.begin() + std::min(width, row.cells.size()), longer.end(),
-                     std::mem_fn(&std::string::empty)))
+                     std::mem_fn(&std::string_view::empty)))
       Diagnostic(problem::kRowLength, lineOf(row), row.cells.size(), width)
           .note("the header", lineOf(header))
           .hint("remove notes and totals, write `NA` for a missing value, and quote text that "
                 "holds the delimiter")
           .raise();
-    row.cells.resize(width);
   }
 
   /// `1,234` may be a thousand, except among semicolons, which are used where it cannot be.
-  bool showsDecimalComma(const std::string &cell) const {
+  bool showsDecimalComma(std::string_view cell) const {
     const std::size_t comma = cell.find(',');
     if (comma == std::string::npos || cell == "," || !parseWithDecimalComma(cell))
       return false;
@@ -189,15 +196,16 @@ private:
   void storeColumn(std::size_t column) {
     const std::string name = variableName(header.cells[column]);
     if (name.empty()) {
-      const auto isEmpty = [&](const Row &row) { return row.cells[column].empty(); };
+      const auto isEmpty = [&](const Row &row) { return row[column].empty(); };
       // R and pandas write row names in a first column without a heading.
       if (column > 0 && !std::ranges::all_of(rows, isEmpty))
         badHeading(column, "has no name").raise();
       return;
     }
     DataArray array{.extents = {std::ssize(rows)}, .range = cellOf(header, column)};
+    array.values.reserve(rows.size());
     for (const Row &row : rows) {
-      const std::string &cell = row.cells[column];
+      const std::string_view cell = row[column];
       const std::optional<double> value =
           decimalComma ? parseWithDecimalComma(cell) : parseValue(cell);
       if (!value) {
@@ -215,11 +223,11 @@ private:
     std::vector<std::string> texts;
     std::ptrdiff_t numericLead = 0;
     for (const Row &row : rows) {
-      const std::string &cell = texts.emplace_back(row.cells[column]);
+      const std::string_view cell = texts.emplace_back(row[column]);
       if (!marksMissing(cell))
         numericLead += looksNumeric(cell) ? 1 : -1;
     }
-    const std::string &example = firstText.cells[column];
+    const std::string_view example = firstText[column];
     if (isDateWithYearLast(example))
       destination.warnings
           .emplace_back(problem::kUnorderedDates, cellOf(firstText, column), excerpt(example))
@@ -247,20 +255,21 @@ private:
   SourceRange cellOf(const Row &row, std::size_t column) const {
     SourceRange line = lineOf(row);
     std::size_t end = 0;
-    for (const std::string &cell : std::span(row.cells).first(column + 1)) {
+    for (const std::string_view cell : row.cells.first(std::min(column + 1, row.cells.size()))) {
       const std::size_t found = line.text().find(cell, end);
       if (found == std::string_view::npos)
         return line;
       end = found + cell.size();
     }
-    return {source, line.begin + end - row.cells[column].size(), line.begin + end};
+    return {source, line.begin + end - row[column].size(), line.begin + end};
   }
 
   Source source;
   char delimiter;
   Destination &destination;
+  SplitFile split;
   Row header;
-  std::vector<Row> rows;
+  std::vector<Row> &rows = split.rows;
   bool decimalComma = false;
 };
 

@@ -24,7 +24,7 @@ std::size_t readNumber(std::string_view text, double &value) {
   std::uint32_t whole = 0;
   const auto digits = std::from_chars(text.data(), text.data() + text.size(), whole);
   const std::size_t length = digits.ptr - text.data();
-  if (digits.ec == std::errc() && length < text.size() && text[length] == ',') {
+  if (digits.ec == std::errc() && (length == text.size() || text[length] == ',')) {
     value = whole;
     return length;
   }

@@ -57,6 +57,9 @@ Source readSource(const std::filesystem::path &path) {
     refuse();
   // In blocks, because a pipe has no size.
   std::string text;
+  std::error_code sizeless;
+  if (const std::uintmax_t size = std::filesystem::file_size(path, sizeless); !sizeless)
+    text.reserve(size);
   std::array<char, 1 << 16> block;
   while (!std::feof(file.get())) {
     text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
