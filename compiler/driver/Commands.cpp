@@ -35,11 +35,13 @@ std::string printable(std::string_view text) {
   return shown;
 }
 
-void showCodings(const ir::Program &program, const Dataset &data) {
+Fit::Codings showCodings(const ir::Program &program, const Dataset &data) {
   constexpr std::size_t kMostShown = 12;
+  Fit::Codings codings;
   for (const auto &[name, array] : data.arrays) {
     if (array.labels.empty() || !program.findArray(name))
       continue;
+    codings[name] = array.labels;
     std::string codes;
     for (std::size_t k = 0; k < std::min(array.labels.size(), kMostShown); ++k)
       codes += fmt::format("{}{} = {}", k > 0 ? ", " : "", k + 1, printable(array.labels[k]));
@@ -48,10 +50,11 @@ void showCodings(const ir::Program &program, const Dataset &data) {
                    ? fmt::format(", and so on up to {}", array.labels.size())
                    : "");
   }
+  return codings;
 }
 
-ir::Program load(Invocation &invocation, Warnings &warnings,
-                 std::map<std::string, double> &seconds) {
+ir::Program load(Invocation &invocation, Warnings &warnings, std::map<std::string, double> &seconds,
+                 Fit::Codings &codings) {
   Stopwatch stopwatch;
   const Dataset data = readDataset(invocation.model, warnings);
   for (const std::filesystem::path &path : invocation.inits)
@@ -62,13 +65,14 @@ ir::Program load(Invocation &invocation, Warnings &warnings,
   seconds["parse"] = stopwatch.lap();
   ir::Program program = compileProgram(file, data, invocation.model.binding, warnings);
   seconds["bind"] = stopwatch.lap();
-  showCodings(program, data);
+  codings = showCodings(program, data);
   return program;
 }
 
 ir::Program load(Invocation &invocation, Warnings &warnings) {
   std::map<std::string, double> unused;
-  return load(invocation, warnings, unused);
+  Fit::Codings codings;
+  return load(invocation, warnings, unused, codings);
 }
 
 } // namespace
@@ -90,12 +94,14 @@ ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
         std::chrono::steady_clock::now() +
         std::chrono::milliseconds(static_cast<std::int64_t>(1000 * *invocation.maxSeconds));
   std::map<std::string, double> seconds;
-  ir::Program program = load(invocation, warnings, seconds);
+  Fit::Codings codings;
+  ir::Program program = load(invocation, warnings, seconds, codings);
   if (invocation.out)
     prepareFolder(*invocation.out, invocation.overwrite);
   catchInterrupt();
   Fit fit = fitModel(program, invocation.fit, watch, warnings);
   fit.seconds.merge(seconds);
+  fit.codings = std::move(codings);
   bar.clear();
   flushWarnings(warnings);
 

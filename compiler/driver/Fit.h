@@ -36,6 +36,9 @@ struct Fit {
   std::vector<runtime::NamedSummary> summaries;
   /// By summary, the texts that its indices stand for; mostly empty.
   std::vector<std::string> labels;
+  /// For each text column that the model uses, the text of each code from 1.
+  using Codings = std::map<std::string, std::vector<std::string>>;
+  Codings codings;
   /// By chain, then by summary.
   std::vector<std::vector<std::vector<double>>> draws;
   std::int64_t thin = 1;

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 #include <fmt/os.h>
 
+#include <algorithm>
 #include <cmath>
 #include <regex>
 
@@ -42,6 +43,28 @@ std::string listOf(const std::vector<std::string> &lines) {
   return "[" + out + (lines.empty() ? "]" : "\n  ]");
 }
 
+std::string objectOf(const std::vector<std::string> &members) {
+  return fmt::format("{{{}}}", fmt::join(members, ", "));
+}
+
+std::string describeCodings(const Fit &fit) {
+  std::vector<std::string> members;
+  for (auto [name, texts] : fit.codings) {
+    std::ranges::transform(texts, texts.begin(), lacewing::quoted);
+    members.push_back(fmt::format("{}: [{}]", lacewing::quoted(name), fmt::join(texts, ", ")));
+  }
+  return objectOf(members);
+}
+
+std::string describeLabels(const Fit &fit) {
+  std::vector<std::string> members;
+  for (std::size_t k = 0; k < fit.labels.size(); ++k)
+    if (!fit.labels[k].empty())
+      members.push_back(fmt::format("{}: {}", lacewing::quoted(fit.summaries[k].name),
+                                    lacewing::quoted(fit.labels[k])));
+  return objectOf(members);
+}
+
 std::string describeRun(const Fit &fit, std::uint64_t seed) {
   std::vector<std::string> plan;
   for (std::size_t start = 0, end = 0; (end = fit.plan.find('\n', start)) != std::string::npos;
@@ -64,13 +87,15 @@ std::string describeRun(const Fit &fit, std::uint64_t seed) {
   {},
   "plan": {},
   "notes": {},
-  "timings": {{{}}},
+  "codings": {},
+  "labels": {},
+  "timings": {},
   "verdict": {{"trusted": {}, "text": {}}}
 }}
 )",
                      kFormat, version(), inla ? "inla" : "mcmc", seed, details, listOf(plan),
-                     listOf(fit.notes), fmt::join(timings, ", "), fit.verdict.trusted,
-                     lacewing::quoted(fit.verdict.text));
+                     listOf(fit.notes), describeCodings(fit), describeLabels(fit),
+                     objectOf(timings), fit.verdict.trusted, lacewing::quoted(fit.verdict.text));
 }
 
 } // namespace
