@@ -97,12 +97,36 @@ Tensor repeat(const Call &call) {
           }};
 }
 
+/// The extents of the operand. A variable of the model keeps those that are 1, which a value drops.
+std::vector<Expr> extentsAsWritten(const Call &call) {
+  const ast::Expr &written = call.syntax.operands[0];
+  const bool subset = written.kind == ast::Expr::Kind::Subset;
+  Lowering &lowering = call.lowering;
+  if (call.scope.definition || call.scope.names.contains(written.name) ||
+      (subset ? lowering.speaksR(call.scope) : written.kind != ast::Expr::Kind::Name))
+    return call.operands[0].padded(std::max<std::size_t>(call.operands[0].rank(), 1)).extents;
+  const int array = lowering.context.arrayNamed(written);
+  std::vector<Expr> extents;
+  for (const std::int64_t extent : call.builder().store[array].extents)
+    extents.emplace_back(static_cast<double>(extent));
+  const std::vector<std::optional<Tensor>> indices = lowering.lowerIndices(written, call.scope);
+  for (std::size_t axis = 0; axis < indices.size(); ++axis)
+    if (indices[axis])
+      extents[axis] = indices[axis]->size();
+  return extents;
+}
+
 Tensor dimensions(const Call &call) {
   Call extents = call;
-  const std::vector<Expr> shape =
-      call.operands[0].padded(std::max<std::size_t>(call.operands[0].rank(), 1)).extents;
+  const std::vector<Expr> shape = extentsAsWritten(call);
   extents.operands.assign(shape.begin(), shape.end());
   return concatenate(extents);
+}
+
+template <std::size_t axis>
+Tensor extent(const Call &call) {
+  const std::vector<Expr> shape = extentsAsWritten(call);
+  return axis < shape.size() ? shape[axis] : 1.0;
 }
 
 Tensor transpose(const Call &call) {
@@ -218,6 +242,8 @@ const std::map<std::string, Builtin> &builtins() {
       {"rep", {2, repeat}},
       {"length", {1, length}},
       {"dim", {1, dimensions}},
+      {"nrow", {1, extent<0>}},
+      {"ncol", {1, extent<1>}},
       {"t", {1, transpose}},
       {"outer", {2, outer}},
       {"gather", {2, gather}},

@@ -2,6 +2,7 @@
 
 #include "compiler/bind/Distribution.h"
 #include "compiler/bind/Problems.h"
+#include "compiler/bind/Temporaries.h"
 
 #include <algorithm>
 
@@ -81,6 +82,50 @@ Expr evaluate(Quantity quantity, const Distribution &distribution, const Tensor 
   return distribution.quantile(select(flags.lowerTail, p, 1.0 - p));
 }
 
+Expr evaluateCall(Lowering &lowering, Quantity quantity, const ast::Expr &law,
+                  const ast::Expr &first, const Flags &flags, Scope &scope) {
+  const Distribution distribution(lowering, enterDistribution(lowering, law, scope));
+  return evaluate(quantity, distribution,
+                  quantity <= Quantity::Deviance ? lowering.lower(first, scope)
+                                                 : lowering.lowerScalar(first, scope),
+                  flags);
+}
+
+/// The same, element by element where a distribution of scalars is given arrays.
+Tensor mapCall(Lowering &lowering, Quantity quantity, ast::Expr law, ast::Expr first,
+               const Flags &flags, Scope &caller) {
+  const ast::Definition &definition = *candidatesFor(lowering.context.library, law)[0];
+  const auto isScalar = [](const ast::Expr &e) { return e.kind == ast::Expr::Kind::Name; };
+  if (!isScalar(*definition.variate))
+    return evaluateCall(lowering, quantity, law, first, flags, caller);
+  std::vector<ast::Expr *> mapped{&first};
+  if (std::ranges::all_of(definition.parameters, isScalar))
+    for (ast::Expr &argument : law.operands)
+      mapped.push_back(&argument);
+  // Each argument is lowered once, and then goes by a name that no model can have.
+  Scope scope = caller;
+  std::vector<Tensor> values;
+  for (ast::Expr *argument : mapped) {
+    const std::string name = fmt::format("#{}", values.size());
+    scope.names[name] = values.emplace_back(lowering.lower(*argument, caller));
+    *argument = {.kind = ast::Expr::Kind::Name,
+                 .name = name,
+                 .range = argument->range,
+                 .label = argument->label};
+  }
+  const std::vector<Expr> extents = lowering.checkCommonShape(values, caller.place(law));
+  if (extents.empty())
+    return evaluateCall(lowering, quantity, law, first, flags, scope);
+  return computeEach(lowering.builder, extents, [&](PlateBuilder &each, Tensor::Position position) {
+    Lowering inner{lowering.context, each};
+    for (std::size_t k = 0; k < values.size(); ++k)
+      scope.names[mapped[k]->name] = values[k].broadcast(position);
+    const Expr element = evaluateCall(inner, quantity, law, first, flags, scope);
+    each.domain = inner.builder.domain;
+    return element;
+  });
+}
+
 } // namespace
 
 std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::Expr &call,
@@ -114,10 +159,7 @@ std::optional<Tensor> lowerDistributionFunction(Lowering &lowering, const ast::E
       continue;
     const Flags flags =
         asInR ? takeRParameters(lowering, call, law, quantity == Density, scope) : Flags{};
-    const Distribution distribution(lowering, enterDistribution(lowering, law, scope));
-    const Tensor first = quantity <= Deviance ? lowering.lower(call.operands[0], scope)
-                                              : lowering.lowerScalar(call.operands[0], scope);
-    return evaluate(quantity, distribution, first, flags);
+    return mapCall(lowering, quantity, law, call.operands[0], flags, scope);
   }
   return std::nullopt;
 }

@@ -224,11 +224,17 @@ Tensor Lowering::withRank(const Tensor &operand, std::size_t rank, std::string_v
   return operand.rank() > rank ? Tensor(operand.flat(0.0)) : operand;
 }
 
-Tensor Lowering::apply(ir::Op op, std::vector<Tensor> operands, const SourceRange &range) const {
+std::vector<Expr> Lowering::checkCommonShape(const std::vector<Tensor> &operands,
+                                             const SourceRange &range) const {
   const Tensor &widest = *std::ranges::max_element(operands, {}, &Tensor::rank);
   for (const Tensor &operand : operands)
     if (operand.rank() > 0)
       builder.checkShapes(widest.extents, operand.extents, range);
+  return widest.extents;
+}
+
+Tensor Lowering::apply(ir::Op op, std::vector<Tensor> operands, const SourceRange &range) const {
+  checkCommonShape(operands, range);
   return elementwise(std::move(operands),
                      [op](std::vector<Expr> elements) { return make(op, std::move(elements)); });
 }

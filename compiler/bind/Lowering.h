@@ -70,7 +70,10 @@ struct Lowering {
     return context.dialect == Dialect::Nimble && !scope.definition;
   }
 
-  /// Checks that the operands are scalars or share a shape, and maps `op` over them.
+  /// Gives the shape that the operands other than scalars must share.
+  std::vector<Expr> checkCommonShape(const std::vector<Tensor> &operands,
+                                     const SourceRange &range) const;
+  /// Maps `op` over operands that have one.
   [[nodiscard]] Tensor apply(ir::Op op, std::vector<Tensor> operands,
                              const SourceRange &range) const;
   /// `operand` with exactly `rank` extents; `what` names it in an error.

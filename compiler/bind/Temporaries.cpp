@@ -281,6 +281,15 @@ Tensor computeOnce(PlateBuilder &builder, const Tensor &tensor) {
   return projection.result(builder, array, tensor.extents, all.starts);
 }
 
+Tensor computeEach(PlateBuilder &builder, const std::vector<Expr> &extents,
+                   const std::function<Expr(PlateBuilder &, Tensor::Position)> &rule) {
+  const Spread all = builder.spread(extents);
+  PlateBuilder each{builder.store, builder.origin, all.domain};
+  const Expr element = rule(each, all.position);
+  const int array = fillTemporary(builder, each.domain, element, false);
+  return Projection(builder, {}, true).result(builder, array, extents, all.starts);
+}
+
 Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
                      const std::vector<Tensor> &operands, const SourceRange &range) {
   Store &store = builder.store;

@@ -19,6 +19,11 @@ namespace lacewing::bind {
 /// `tensor`, from memory if its elements are too costly to compute at each use.
 [[nodiscard]] Tensor computeOnce(PlateBuilder &builder, const Tensor &tensor);
 
+/// A tensor whose elements are lowered over a domain with an instance for each, for a rule that
+/// makes plates of its own.
+[[nodiscard]] Tensor computeEach(PlateBuilder &builder, const std::vector<Expr> &extents,
+                                 const std::function<Expr(PlateBuilder &, Tensor::Position)> &rule);
+
 /// The operands must have the ranks that the intrinsic asks for. `range` is that of the call.
 [[nodiscard]] Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
                                    const std::vector<Tensor> &operands, const SourceRange &range);

@@ -233,7 +233,7 @@ private:
     if (type == Parser::FOR || type == Parser::IN)
       return "`for` and `in` cannot be the names of variables";
     if (type == Parser::OPEN_BRACKET && previous && isOneOf(previous, ")]"))
-      return "all indices go in one bracket: `x[i, j]`";
+      return "write all indices in one bracket: `x[i, j]`";
     if (rule() == Parser::RuleRelation || rule() == Parser::RuleTarget)
       return adviceOnRelation();
     return {};

@@ -107,6 +107,21 @@ TEST(Functions, NimbleHasTheParametersOfR) {
   });
 }
 
+TEST(Functions, DistributionFunctionsMapOverArrays) {
+  expectValues({
+      {"pnorm(c(0.5, -1.5), 0, 1)", {0.6914624613, 0.0668072013}},
+      {"dpois(c(3, 1), c(2, 0.5))", {0.1804470443, 0.3032653299}},
+      {"qbetabin(0.55, 1, 1, c(9, 19))", {5, 10}},
+      {"pcat(c(1, 2), c(1, 3, 4))", {0.125, 0.5}},
+  });
+}
+
+TEST(Functions, AVariableKeepsItsExtentsOfOne) {
+  const Dataset data{{{"X", {{1, 3}, {4, 5, 6}}}}};
+  EXPECT_EQ(computed("out <- c(dim(X), nrow(X), ncol(X), dim(X[, 2]))", data),
+            (Values{1, 3, 1, 3, 1, 1}));
+}
+
 TEST(Functions, QuantilesOfCountsMatchR) {
   expectValues({
       {"c(qpois(0, 2.7), qpois(0.83, 2.7), qpois(0.3, 1e6))", {0, 4, 999475}},
