@@ -73,13 +73,12 @@ Tails restrictTails(const Tails &tails, std::span<const std::int32_t> instances)
 std::vector<Density> findMasses(Program &program, const std::vector<bool> &used) {
   std::vector<Density> masses;
   for (const Tails &all : program.tails) {
-    const Tails free =
-        restrictTails(all, instancesWhere(all.count, [&](std::int32_t k) {
-                        return program.roles[all.cell.wholeAt(k)] == Role::Parameter &&
-                               !used[all.cell.wholeAt(k)];
-                      }));
-    if (free.count == 0)
+    const std::vector<std::int32_t> unused = instancesWhere(all.count, [&](std::int32_t k) {
+      return program.roles[all.cell.wholeAt(k)] == Role::Parameter && !used[all.cell.wholeAt(k)];
+    });
+    if (unused.empty())
       continue;
+    const Tails free = restrictTails(all, unused);
     const Expr lower = closedBound(program.bounds.lower, free.cell, free.count);
     const Expr upper = closedBound(program.bounds.upper, free.cell, free.count);
     const std::vector<Expr> ends{equal(lower, -INFINITY), equal(lower, 0.0),
