@@ -24,9 +24,14 @@ struct Conditionals {
   /// The log density of each member at the values now in `state`; minus infinity if not finite. The
   /// result lasts until the next call.
   std::span<const double> evaluate(const Colour &colour, State &state) const {
+    colour.refresh.run(state);
+    return current(colour, state);
+  }
+
+  /// The same where no member has moved since the stored values were computed.
+  std::span<const double> current(const Colour &colour, State &state) const {
     const std::span<double> values(&state[results], colour.members.size());
     std::ranges::fill(values, 0);
-    colour.refresh.run(state);
     colour.density.run(state);
     for (double &value : values)
       value = std::isfinite(value) ? value : -INFINITY;

@@ -43,7 +43,7 @@ private:
   }
 
   void update(const Conditionals::Colour &colour, std::span<Member> members) {
-    const std::span<const double> densities = target->evaluate(colour, state);
+    const std::span<const double> densities = target->current(colour, state);
     for (std::size_t k = 0; k < members.size(); ++k) {
       Member &member = members[k];
       member.coordinates.read(state, member.position);
