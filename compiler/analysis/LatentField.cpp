@@ -1,5 +1,7 @@
 #include "compiler/analysis/LatentField.h"
 
+#include "compiler/analysis/Shape.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,81 +13,82 @@ namespace {
 
 using namespace ir;
 
-/// The degree of expressions as polynomials in some leaves.
-class Degree {
+/// Replaces each largest affine part of an expression by a placeholder, less any scaling and
+/// offset, so that `y * eta` and `exp(eta)` share one.
+class PredictorFinder {
 public:
-  static constexpr int kNonlinear = 3;
-  explicit Degree(std::function<bool(const Expr &)> test) : isLeaf(std::move(test)) {}
+  PredictorFinder(const Dependence &dependence, const UnknownSet &field)
+      : shape([&](const Expr &node) {
+          return node.is(Op::Load) && overlap(dependence.sources(node).direct, field);
+        }) {}
 
-  int operator()(const Expr &expr) {
-    if (const auto found = known.find(expr); found != known.end())
-      return found->second;
-    const int degree = std::min(compute(expr), kNonlinear);
-    return known[expr] = degree;
-  }
+  Shape shape;
+  std::vector<FieldTerm::Predictor> predictors;
+  Rewriter formOf{[this](const Expr &node, Rewriter &) { return replace(node); }};
 
 private:
-  int compute(const Expr &expr) {
-    int highest = 0;
-    for (const Expr &operand : expr->operands)
-      highest = std::max(highest, (*this)(operand));
-    if (highest == 0)
-      return isLeaf(expr) ? 1 : 0;
-    switch (expr->op) {
-    case Op::Add:
-    case Op::Sub:
-    case Op::Neg:
-      return highest;
-    case Op::Mul:
-    case Op::Square:
-      return (*this)(expr[0]) + (*this)(expr->operands.back());
-    case Op::Div:
-      return (*this)(expr[1]) == 0 ? highest : kNonlinear;
-    case Op::Select:
-      return (*this)(expr[0]) == 0 ? highest : kNonlinear;
-    default:
-      return kNonlinear;
-    }
-  }
-
-  std::function<bool(const Expr &)> isLeaf;
-  ExprMap<int> known;
-};
-
-bool isPlaceholder(const Expr &expr) { return expr.is(Op::Load) && expr[0]->range.upper < 0; }
-
-bool isConcave(const Term &term, Degree &degree) {
-  const Expr &f = term.statistic;
-  const Range &weight = term.coefficient->range;
-  if (degree(f) <= 1)
-    return true;
-  if (f.is(Op::Square) || f.is(Op::Exp) || f.is(Op::Softplus))
-    return degree(f[0]) == 1 && weight.upper <= 0;
-  // log(1 - exp(-exp(x))), from the complementary log-log link
-  const bool cloglog = f.is(Op::Log1mExp) && f[0].is(Op::Neg) && f[0][0].is(Op::Exp);
-  return (cloglog || f.is(Op::LogNormalCdf)) && degree(cloglog ? f[0][0][0] : f[0]) == 1 &&
-         weight.lower >= 0;
-}
-
-/// Replaces each largest affine part of the density by a placeholder, less any scaling and offset,
-/// so that `y * eta` and `exp(eta)` share one.
-FieldTerm findPredictors(int density, const Expr &value, Degree &degree) {
-  FieldTerm term{density};
-  TermCollector collect([&](const Expr &e) { return degree(e) > 0; },
-                        TermCollector::Products::Expand);
-  term.form = Rewriter([&](const Expr &node, Rewriter &) -> std::optional<Expr> {
-    if (degree(node) == 0)
+  std::optional<Expr> replace(const Expr &node) {
+    if (shape.degree(node) == 0)
       return node;
     const auto involved =
-        std::ranges::count_if(node->operands, [&](const Expr &e) { return degree(e) > 0; });
-    if (degree(node) > 1 || involved == 1)
+        std::ranges::count_if(node->operands, [&](const Expr &e) { return shape.degree(e) > 0; });
+    if (shape.degree(node) > 1 || involved == 1)
       return std::nullopt;
     Terms entries = collect(node);
     std::erase_if(entries, [](const Term &entry) { return entry.statistic.is(1); });
-    term.predictors.push_back({node, std::move(entries)});
-    return FieldTerm::placeholder(term.predictors.size() - 1);
-  })(value);
-  return term;
+    predictors.push_back({node, std::move(entries)});
+    return FieldTerm::placeholder(predictors.size() - 1);
+  }
+
+  TermCollector collect{[this](const Expr &e) { return shape.degree(e) > 0; },
+                        TermCollector::Products::Expand};
+};
+
+/// What hides the field from the analysis of an expression, if anything does.
+std::optional<std::string_view> findHiddenUse(const Dependence &dependence, const Expr &value,
+                                              const UnknownSet &field) {
+  for (const Expr &access : loadsOf({value})) {
+    if (overlap(dependence.sources(access).indirect, field))
+      return "reads it through a value that is kept in memory";
+    if (access->candidates && dependence.involves({access}, field))
+      return "uses it with a stochastic index";
+  }
+  return std::nullopt;
+}
+
+/// Sets `curved`, unless it returns an obstacle.
+std::optional<std::string_view> findCurved(FieldTerm &term) {
+  Shape shape(FieldTerm::isPlaceholder);
+  TermCollector collect([&](const Expr &e) { return shape.degree(e) > 0; },
+                        TermCollector::Products::Keep);
+  const auto readsOnlyCurved = [&](const Expr &part) {
+    for (int k = 0; k < std::ssize(term.predictors); ++k)
+      if (Contains(FieldTerm::placeholder(k))(part) &&
+          std::exchange(term.curved, k).value_or(k) != k)
+        return false;
+    return true;
+  };
+  for (const auto &[coefficient, statistic] : collect(term.form)) {
+    if (shape.degree(statistic) > 1 && !readsOnlyCurved(statistic))
+      return "does not read it through one linear predictor";
+    if (!shape.isConcave(coefficient * statistic))
+      return "is not known to be log-concave in it";
+  }
+  if (!readsOnlyCurved(term.domain))
+    return "puts a condition on it";
+  return std::nullopt;
+}
+
+bool mayJoin(const Dependence &dependence, int index, FieldKind kind) {
+  const Unknown &unknown = dependence.program.unknowns[index];
+  const runtime::CellBounds &bounds = dependence.program.bounds;
+  // A centred vector marks those elements that it holds at zero by that upper bound.
+  const bool centred = kind == FieldKind::LatentGaussian && unknown.space == Space::Centred &&
+                       std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
+                         return bounds.lower[cell] == -INFINITY &&
+                                (bounds.upper[cell] == INFINITY || bounds.upper[cell] == 0);
+                       });
+  return (centred || dependence.program.isUnbounded(unknown)) && !dependence.isUndirected(index);
 }
 
 } // namespace
@@ -93,34 +96,36 @@ FieldTerm findPredictors(int density, const Expr &value, Degree &degree) {
 std::variant<FieldTerm, std::string_view> findFieldTerm(const Dependence &dependence, int density,
                                                         const UnknownSet &field, FieldKind kind) {
   const Density &plate = dependence.program.densities[density];
-  if (dependence.involves({plate.domain, plate.support}, field))
+  const bool conditional = dependence.involves({plate.domain}, field);
+  if (dependence.involves({plate.support}, field) || (conditional && kind == FieldKind::Gaussian))
     return "puts a condition on it";
-  for (const Expr &access : loadsOf({plate.value})) {
-    if (overlap(dependence.sources(access).indirect, field))
-      return "reads it through a value that is kept in memory";
-    if (access->candidates && dependence.involves({access}, field))
-      return "uses it with a stochastic index";
-  }
-  Degree degree([&](const Expr &node) {
-    return node.is(Op::Load) && overlap(dependence.sources(node).direct, field);
-  });
-  if (degree(plate.value) > 2 && kind == FieldKind::Gaussian)
+  for (const Expr &part : {plate.value, plate.domain})
+    if (const auto obstacle = findHiddenUse(dependence, part, field))
+      return *obstacle;
+  PredictorFinder finder(dependence, field);
+  const bool quadratic = finder.shape.degree(plate.value) <= 2;
+  if (!quadratic && kind == FieldKind::Gaussian)
     return "is not quadratic in it";
-  FieldTerm term = findPredictors(density, plate.value, degree);
-  if (degree(plate.value) <= 2)
-    return term;
+  if (quadratic && conditional)
+    return "puts a condition on it";
+  FieldTerm term{density, {}, finder.formOf(plate.value)};
+  term.domain = conditional ? finder.formOf(plate.domain) : 1.0;
+  term.predictors = std::move(finder.predictors);
+  if (const auto obstacle = quadratic ? std::nullopt : findCurved(term))
+    return *obstacle;
+  return term;
+}
 
-  Degree inPredictors(isPlaceholder);
-  TermCollector collect([&](const Expr &e) { return inPredictors(e) > 0; },
-                        TermCollector::Products::Keep);
-  for (const Term &part : collect(term.form)) {
-    for (int k = 0; inPredictors(part.statistic) > 1 && k < std::ssize(term.predictors); ++k)
-      if (Contains(FieldTerm::placeholder(k))(part.statistic) &&
-          std::exchange(term.curved, k).value_or(k) != k)
-        return "does not read it through one linear predictor";
-    if (!isConcave(part, inPredictors))
-      return "is not known to be log-concave in it";
-  }
+std::optional<FieldTerm> findLinearForm(const Dependence &dependence, const Expr &value,
+                                        const UnknownSet &field) {
+  if (findHiddenUse(dependence, value, field))
+    return std::nullopt;
+  PredictorFinder finder(dependence, field);
+  FieldTerm term{-1, {}, finder.formOf(value)};
+  if (finder.predictors.size() > 1)
+    return std::nullopt;
+  term.predictors = std::move(finder.predictors);
+  term.predictors.resize(1);
   return term;
 }
 
@@ -132,7 +137,7 @@ LatentField findField(const Dependence &dependence, const UnknownSet &candidates
   LatentField field;
   std::map<int, FieldTerm> terms;
   for (const int unknown : order) {
-    if (!program.isUnbounded(program.unknowns[unknown]) || dependence.isUndirected(unknown)) {
+    if (!mayJoin(dependence, unknown, kind)) {
       field.excluded[unknown] = {"its values are restricted"};
       continue;
     }

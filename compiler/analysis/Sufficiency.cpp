@@ -45,10 +45,15 @@ Terms collectDensity(const Expr &value) {
   Terms terms = TermCollector(isUnknown, TermCollector::Products::Keep,
                               [&](const Expr &node) { return predictors.contains(node); })(shared);
   joinProbitOutcomes(terms);
-  std::erase_if(terms, [](const Term &t) {
-    return t.coefficient.is(0) || (t.statistic.is(1) && t.coefficient->range.finite);
-  });
+  std::erase_if(terms, [](const Term &t) { return t.coefficient.is(0); });
   return terms;
+}
+
+double totalOf(const Expr &data, std::int64_t count) {
+  double total = 0;
+  for (std::int64_t k = 0; k < count; ++k)
+    total += data.at(k);
+  return total;
 }
 
 std::vector<Expr> statisticsOf(const Terms &terms) {
@@ -150,9 +155,13 @@ Density mergeInstances(Density plate, Terms terms) {
 void reduceToSufficientStatistics(Program &program) {
   std::vector<Density> reduced;
   for (const Density &plate : program.densities) {
+    if (program.observations && plate.evidence)
+      program.observations->push_back(plate);
     Terms rest;
     for (const Term &term : collectDensity(plate.value)) {
-      if (std::optional<Density> squares = reduceSquare(plate, term))
+      if (term.statistic.is(1) && term.coefficient->range.finite)
+        program.logConstant += totalOf(term.coefficient, plate.count);
+      else if (std::optional<Density> squares = reduceSquare(plate, term))
         reduced.push_back(std::move(*squares));
       else
         rest.push_back(term);

@@ -117,6 +117,12 @@ void addRunOptions(CLI::App &command, Invocation &invocation) {
           "--out", [&](const std::string &path) { invocation.out = path; },
           "Keep the fit in this folder")
       ->type_name("DIR");
+  using enum runtime::Strategy;
+  addChoice<runtime::Strategy>(
+      command, "--strategy", fit.strategy,
+      {{"gaussian", Gaussian}, {"simplified", Simplified}, {"laplace", Laplace}},
+      "A classical way to find INLA's marginals, in place of the corrected one");
+  command.add_flag("--criteria", invocation.criteria, "With INLA, find DIC, WAIC, CPO and PIT");
   command.add_flag("--overwrite", invocation.overwrite,
                    "Replace a fit that the folder already holds");
 }

@@ -5,6 +5,7 @@
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/FitFolder.h"
 #include "compiler/driver/Inits.h"
+#include "compiler/driver/InlaRoute.h"
 #include "compiler/driver/Starts.h"
 #include "compiler/driver/Stopwatch.h"
 #include "compiler/ir/Printer.h"
@@ -60,7 +61,8 @@ ir::Program load(Invocation &invocation, Warnings &warnings,
   seconds["read"] = stopwatch.lap();
   const ast::File file = readModel(invocation.model, data);
   seconds["parse"] = stopwatch.lap();
-  ir::Program program = compileProgram(file, data, invocation.model.binding, warnings);
+  ir::Program program =
+      compileProgram(file, data, invocation.model.binding, warnings, invocation.criteria);
   seconds["bind"] = stopwatch.lap();
   showCodings(program, data);
   return program;
@@ -99,6 +101,8 @@ ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
   bar.clear();
   flushWarnings(warnings);
 
+  if (invocation.criteria && fit.method == Method::Mcmc)
+    fit.notes.emplace_back("there are no criteria, as only INLA gives them");
   for (const std::string &note : fit.notes)
     fmt::print(stderr, "note: {}\n", note);
   const bool mcmc = fit.method == Method::Mcmc;
@@ -112,7 +116,7 @@ ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
     fmt::print("MCMC: {} chains of {} draws{}, seed {}\n", fit.draws.size(), fit.draws[0][0].size(),
                fit.thin > 1 ? fmt::format(", thinned by {}", fit.thin) : "", invocation.fit.seed);
   else if (!mcmc)
-    fmt::print("INLA, seed {}\n", invocation.fit.seed);
+    fmt::print("{}INLA, seed {}\n", fit.inla.text(), invocation.fit.seed);
   fmt::print("{}\n", fit.verdict.text);
   if (invocation.out)
     writeFit(*invocation.out, fit, invocation.fit.seed);
@@ -148,7 +152,7 @@ ExitStatus explainCommand(Invocation &invocation, Warnings &warnings) {
   const Analysed analysed(program, invocation.fit);
   const Plan plan = makePlan(analysed.dependence, invocation.fit.plan);
   if (invocation.emit == Emit::Plan) {
-    fmt::print("{}", explain(analysed.dependence, plan));
+    fmt::print("{}{}", explain(analysed.dependence, plan), explainSparsity(analysed, plan));
     return ExitStatus::Fitted;
   }
   Jit jit;

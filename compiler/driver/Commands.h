@@ -15,6 +15,7 @@ struct Invocation {
   std::vector<std::filesystem::path> inits;
   std::optional<std::filesystem::path> out;
   bool overwrite = false;
+  bool criteria = false;
   std::optional<double> maxSeconds;
   Emit emit = Emit::Plan;
 };

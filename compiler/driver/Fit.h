@@ -1,5 +1,6 @@
 #pragma once
 #include "compiler/data/Dataset.h"
+#include "compiler/driver/InlaOutput.h"
 #include "compiler/plan/Plan.h"
 #include "runtime/model/Watch.h"
 #include "runtime/output/Table.h"
@@ -22,6 +23,7 @@ struct FitOptions {
   std::uint64_t seed = 0;
   /// Taken by the chains in turn.
   std::vector<Dataset> inits;
+  runtime::Strategy strategy = runtime::Strategy::Propagation;
 };
 
 struct Verdict {
@@ -39,8 +41,7 @@ struct Fit {
   /// By chain, then by summary.
   std::vector<std::vector<std::vector<double>>> draws;
   std::int64_t thin = 1;
-  /// For INLA, in posterior sd.
-  std::optional<double> error;
+  InlaOutput inla;
   std::string plan;
   /// What was tried first and given up, and the like.
   std::vector<std::string> notes;

@@ -6,7 +6,6 @@
 #include <fmt/format.h>
 #include <fmt/os.h>
 
-#include <cmath>
 #include <regex>
 
 namespace lacewing {
@@ -17,7 +16,8 @@ namespace fs = std::filesystem;
 constexpr int kFormat = 1;
 
 std::vector<fs::path> filesOfFit(const fs::path &folder) {
-  static const std::regex ours(R"(run\.json|summary\.csv|chain-[0-9]+\.csv)");
+  static const std::regex ours(
+      R"(run\.json|(summary|marginals|observations)\.csv|chain-[0-9]+\.csv)");
   std::vector<fs::path> files;
   for (const fs::directory_entry &entry : fs::directory_iterator(folder))
     if (std::regex_match(entry.path().filename().string(), ours))
@@ -52,9 +52,7 @@ std::string describeRun(const Fit &fit, std::uint64_t seed) {
     timings.push_back(fmt::format("{}: {:.6f}", lacewing::quoted(stage), seconds));
   const bool inla = fit.method == Method::Inla;
   const std::string details =
-      inla ? fmt::format(R"("error": {})", fit.error && std::isfinite(*fit.error)
-                                               ? fmt::to_string(*fit.error)
-                                               : "null")
+      inla ? fit.inla.json()
            : fmt::format("\"chains\": {},\n  \"thin\": {}", fit.draws.size(), fit.thin);
   return fmt::format(R"({{
   "format": {},
@@ -98,6 +96,7 @@ void writeFit(const fs::path &folder, const Fit &fit, std::uint64_t seed) {
         draft(fmt::format("chain-{}.csv", chain + 1)), names,
         std::vector<std::span<const double>>(fit.draws[chain].begin(), fit.draws[chain].end()));
   runtime::writeSummaryCsv(draft("summary.csv"), fit.summaries);
+  fit.inla.writeTables(names, draft);
   fmt::ostream run = fmt::output_file(draft("run.json").string());
   run.print("{}", describeRun(fit, seed));
   run.close();

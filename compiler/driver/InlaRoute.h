@@ -17,6 +17,9 @@ struct FitInProgress {
   std::function<void(const std::string &)> time;
 };
 
+/// A line on the precision matrix, if the plan is for INLA.
+[[nodiscard]] std::string explainSparsity(const Analysed &analysed, const Plan &plan);
+
 /// Compiles, runs and judges INLA. Returns the summaries of the monitors, which are empty if there
 /// is no result; or nothing, with a note, if the fit should go on by MCMC.
 [[nodiscard]] std::optional<std::vector<runtime::Summary>> fitByInla(const FitInProgress &progress,

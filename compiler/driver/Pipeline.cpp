@@ -1,6 +1,7 @@
 #include "compiler/driver/Pipeline.h"
 
 #include "compiler/analysis/Censoring.h"
+#include "compiler/analysis/Observations.h"
 #include "compiler/analysis/Sufficiency.h"
 #include "compiler/bind/Bounds.h"
 #include "compiler/bind/Evidence.h"
@@ -86,9 +87,13 @@ ast::File readModel(const ModelRequest &request, const Dataset &data) {
 }
 
 ir::Program compileProgram(const ast::File &file, const Dataset &data, const BindOptions &options,
-                           Warnings &warnings) {
+                           Warnings &warnings, bool keepObservations) {
   warnOfUnusedData(file, data, warnings);
-  ir::Program program = bindModel(file, data, options);
+  ir::Program program = keepObservations
+                            ? bindModel(withDistributionFunctions(file, data), data, options)
+                            : bindModel(file, data, options);
+  if (keepObservations)
+    program.observations.emplace();
   if (const auto mutual = std::ranges::find_if(program.origins, &ir::Origin::undirected);
       mutual != program.origins.end())
     warnings.emplace_back(problem::kUndirected, mutual->range, mutual->target);

@@ -21,7 +21,8 @@ struct ModelRequest {
 
 /// The passes from syntax to the program that is planned, in order. Throws InputError.
 [[nodiscard]] ir::Program compileProgram(const ast::File &file, const Dataset &data,
-                                         const BindOptions &options, Warnings &warnings);
+                                         const BindOptions &options, Warnings &warnings,
+                                         bool keepObservations = false);
 
 /// The passes that need to know what will be reported. Returns `program`.
 const ir::Program &specialiseProgram(ir::Program &program, std::span<const ir::Cell> monitored);

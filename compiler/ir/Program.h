@@ -140,6 +140,10 @@ struct Program {
 
   std::vector<Computation> computations;
   std::vector<Density> densities;
+  /// The sum of the constant terms that have been dropped from them.
+  double logConstant = 0;
+  /// If wanted, the densities that are evidence, as they were before any were reduced.
+  std::optional<std::vector<Density>> observations;
   std::vector<Unknown> unknowns;
   /// For unobserved nodes, given their parents: a typical value, and a random one.
   std::vector<Computation> centres;

@@ -1,5 +1,7 @@
 #include "compiler/plan/InlaPlan.h"
 
+#include "runtime/model/Coordinates.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,7 +11,13 @@ namespace {
 
 using namespace ir;
 
-constexpr std::size_t kMostHyperparameters = 3;
+/// Past a few hyperparameters, INLA pays only if the field is most of the model.
+std::size_t mostHyperparameters(const Program &program, const LatentField &field) {
+  std::size_t size = 0;
+  for (const int unknown : field.unknowns)
+    size += program.unknowns[unknown].members.cells.size();
+  return std::clamp<std::size_t>(size / 5, 3, 10);
+}
 
 bool isPeriodic(const Dependence &dependence) {
   const auto oscillates = [](const auto &plate) {
@@ -31,7 +39,7 @@ Declined blameLargest(const Program &program, const LatentField &field) {
                       field.unknowns.empty()
                           ? "there is no latent Gaussian field"
                           : fmt::format("more than {} values lie outside the latent Gaussian field",
-                                        kMostHyperparameters),
+                                        mostHyperparameters(program, field)),
                       program.nameOf(program.unknowns[largest]), why.reason)};
 }
 
@@ -52,13 +60,16 @@ std::variant<LatentField, Declined> planInla(const Dependence &dependence,
   for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
     all.insert(unknown);
   LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
-  std::size_t count = 0;
-  bool scalars = true;
-  for (const auto &[unknown, why] : field.excluded) {
-    count += program.unknowns[unknown].members.size();
-    scalars &= program.unknowns[unknown].space == Space::Real;
+  runtime::Coordinates others;
+  bool continuous = true;
+  const std::size_t most = mostHyperparameters(program, field);
+  for (const auto &[index, why] : field.excluded) {
+    const Unknown &unknown = program.unknowns[index];
+    continuous &= unknown.space != Space::Whole;
+    for (std::size_t k = 0; continuous && k < unknown.members.size() && others.size() <= most; ++k)
+      others.add(unknown.space, unknown.members[k], program.bounds);
   }
-  if (field.unknowns.empty() || !scalars || count > kMostHyperparameters)
+  if (field.unknowns.empty() || !continuous || others.size() > most)
     return blameLargest(program, field);
   if (isPeriodic(dependence))
     return Declined{"an unknown goes through a periodic function, which may give many modes"};

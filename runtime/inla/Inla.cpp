@@ -1,276 +1,171 @@
 #include "runtime/inla/Inla.h"
 
+#include "runtime/inla/Classical.h"
+#include "runtime/inla/Composite.h"
+#include "runtime/inla/JointDraws.h"
 #include "runtime/inla/Lattice.h"
-#include "runtime/inla/Mixture.h"
-
-#include <map>
-#include <numeric>
-#include <unordered_map>
+#include "runtime/inla/Readouts.h"
 
 namespace lacewing::runtime {
 namespace {
 
-/// What is kept of the approximation at one point of the lattice.
-struct Point {
-  double logDensity = 0;
-  std::array<double, 3> terms{};
-  /// By watched element.
-  std::vector<SkewedNormal> marginals;
-};
-
 class Integration {
 public:
-  Integration(const InlaModel &description, State &memory, const Watch &watcher)
-      : model(description), state(memory), watch(watcher), laplace(description.latent, memory) {
-    const std::vector<Cell> &cells = laplace.field.model().cells;
-    for (const Cell cell : model.watched)
-      watchedAt.emplace(cell, watchedAt.size());
-    indices.resize(model.watched.size());
-    for (std::int32_t index = 0; index < std::ssize(cells); ++index)
-      if (const auto found = watchedAt.find(cells[index]); found != watchedAt.end())
-        indices[found->second] = index;
-  }
+  Integration(const InlaModel &description, State &state, const InlaSettings &wishes,
+              const Watch &watch)
+      : model(description), settings(wishes), explorer(model.latent, state, wishes.threads, watch),
+        laplace(explorer.main.laplace), dimension(model.latent.hyperparameters.size()) {}
 
-  std::variant<InlaFit, InlaFailure> run(bool giveUpIfInaccurate) {
-    std::vector<double> start;
-    for (std::size_t k = 0; k < hyperparameters().size(); ++k)
-      start.push_back(model.latent.intervals[k].unconstrain(state[hyperparameters()[k]]));
-    const std::vector<Mode> modes = findModes(
-        [&](std::span<const double> x) {
-          watch.progress("finding the mode", 0);
-          return watch.mustStop() ? -INFINITY : laplace.approximate(x);
-        },
-        start);
+  std::variant<InlaFit, InlaFailure> run() {
+    const std::vector<Mode> modes = search();
     if (modes.empty())
       return InlaFailure{"the search found no clear mode"};
+    if (!explorer.centreOn(modes[0].position, widestLogarithm(modes[0])))
+      return InlaFailure{"the field is too far from normal"};
+    fit.error = errorOfReadouts();
+    if (givesUp())
+      return fit;
 
-    InlaFit fit;
-    const Laplace::Residuals residuals = checkAt(modes[0]);
-    if (giveUpIfInaccurate && !(residuals.field <= kMostInlaError))
-      return InlaFit{{}, residuals.field};
-    std::optional<Lattice> cover = Lattice::cover(modes, [&](auto x) { return addPoint(x); });
-    if (!cover)
-      return InlaFailure{"the hyperparameters' posterior is too wide or too abrupt for a grid"};
-    lattice = std::move(*cover);
-    weights = weightsWithout({});
-    for (std::size_t axis = 0; axis < hyperparameters().size(); ++axis)
-      axes.emplace_back(lattice, weights, axis);
-
-    if (!isResolved())
-      return InlaFailure{"the posterior changes too quickly with the hyperparameters for a grid"};
-
-    // Each term of the next order is taken to be off by its own effect times the expansion
-    // parameter.
-    const double effects = effectOf({0}) + effectOf({1}) + effectOf({2});
-    fit.error = std::max(residuals.field, std::min(residuals.expansion, 1.0) * effects);
-    fit.correction = effectOf({0, 1, 2});
-    if (!giveUpIfInaccurate || fit.error <= kMostInlaError)
-      fit.summaries = summariseMonitors();
-    if (watch.mustStop())
-      return InlaFailure{"the run was cut short"};
-    return fit;
+    std::optional<Design> design = chooseDesign(modes);
+    if (!design)
+      return InlaFailure{"the hyperparameters' posterior is too wide or too abrupt to integrate"};
+    const Weighted weighted(design->points);
+    fit.points = design->points.size();
+    fit.logMarginalLikelihood = weighted.logMass;
+    fit.error = std::max(fit.error, errorOfWeights(weighted)) + design->error;
+    if (settings.strategy != Strategy::Propagation) {
+      const Weighted::Moments best = weighted.moments();
+      if (!applyStrategy(design->points))
+        return InlaFailure{"the field has no mode at a point of the design"};
+      fit.error += best.distanceTo(weighted.moments());
+    }
+    if (!givesUp() && !summarise(*design, weighted))
+      return InlaFailure{"the approximation broke down at a draw of the hyperparameters"};
+    return std::move(fit);
   }
 
 private:
-  [[nodiscard]] const std::vector<Cell> &hyperparameters() const {
-    return model.latent.hyperparameters;
+  [[nodiscard]] bool givesUp() const {
+    return settings.giveUpIfInaccurate && !(fit.error <= kMostInlaError);
   }
 
-  Laplace::Residuals checkAt(const Mode &mode) {
-    laplace.approximate(mode.position);
-    const Laplace::Correction correction = laplace.correct();
-    double largest = 0;
-    for (const std::int32_t index : indices)
-      largest = std::max(largest, std::abs(skewness.emplace_back(laplace.skewness(index))));
-    Laplace::Residuals residuals = laplace.check(correction, indices);
-    // The terms left out of a marginal are of the order of its skewness squared. Joint draws bend
-    // each element alone, which may miss the skewness of a combination.
-    residuals.field += largest * largest / 4 + (model.reportReadsField ? largest / 6 : 0);
-    return residuals;
+  std::vector<Mode> search() {
+    std::vector<double> start(dimension);
+    model.latent.hyperparameters.read(laplace.state, start);
+    return findModes(
+        [&](std::span<const double> position) {
+          explorer.watch.progress("finding the mode", 0);
+          return explorer.watch.mustStop() ? -INFINITY : laplace.approximate(position);
+        },
+        start, model.latent.raw);
   }
 
-  [[nodiscard]] std::vector<SkewedNormal> marginalsOf(const Laplace::Correction &correction) const {
-    std::vector<SkewedNormal> marginals;
-    for (std::size_t k = 0; k < indices.size(); ++k)
-      marginals.push_back({correction.mean[indices[k]], laplace.sd(indices[k]), skewness[k]});
-    return marginals;
-  }
-
-  /// Whether the lattice is fine enough: between neighbours that matter, the log density is nearly
-  /// quadratic at the scale of the spacing, and the marginals of the field overlap.
-  [[nodiscard]] bool isResolved() const {
-    constexpr double kMostCurvature = 4;
-    constexpr double kMostShift = 2;
-    std::map<Lattice::Index, const Point *> byIndex;
-    for (std::size_t k = 0; k < points.size(); ++k)
-      byIndex[lattice.points[k]] = &points[k];
-    const double heaviest = std::ranges::max(weights);
-    for (std::size_t k = 0; k < points.size(); ++k)
-      for (std::size_t axis = 0; axis < axes.size() && weights[k] > 0.3 * heaviest; ++axis) {
-        double curvature = 0;
-        for (const int side : {-1, 1}) {
-          Lattice::Index index = lattice.points[k];
-          index[axis] += side;
-          if (!byIndex.contains(index))
-            return false;
-          const Point &neighbour = *byIndex[index];
-          curvature += points[k].logDensity - neighbour.logDensity;
-          if (!std::ranges::equal(
-                  points[k].marginals, neighbour.marginals, [](const auto &a, const auto &b) {
-                    return std::abs(a.mean - b.mean) < kMostShift * std::max(a.sd, b.sd);
-                  }))
-            return false;
-        }
-        if (curvature > kMostCurvature)
-          return false;
-      }
-    return true;
-  }
-
-  double addPoint(std::span<const double> position) {
-    watch.progress("integrating", 0.5);
-    Point &point =
-        points.emplace_back(watch.mustStop() ? -INFINITY : laplace.approximate(position));
-    if (!std::isfinite(point.logDensity))
-      return point.logDensity;
-    const Laplace::Correction correction = laplace.correct();
-    point.terms = correction.terms;
-    point.marginals = marginalsOf(correction);
-    return point.logDensity += point.terms[0] + point.terms[1] + point.terms[2];
-  }
-
-  [[nodiscard]] std::vector<double> weightsWithout(std::initializer_list<int> terms) const {
-    std::vector<double> result;
-    for (const Point &point : points) {
-      result.push_back(point.logDensity);
-      for (const int term : terms)
-        result.back() -= point.terms.at(term);
+  /// The largest posterior sd of a coordinate that may be a logarithm.
+  [[nodiscard]] double widestLogarithm(const Mode &mode) const {
+    double widest = 0;
+    for (std::size_t axis = 0; axis < dimension; ++axis) {
+      const double sd = std::sqrt(mode.covariance[axis * (dimension + 1)]);
+      widest = std::max(widest, model.latent.raw[axis] ? std::min(sd, 0.2) : sd);
     }
-    const double top = std::ranges::max(result);
-    double total = 0;
-    for (double &weight : result)
-      total += weight = std::exp(weight - top);
-    for (double &weight : result)
-      weight /= total;
-    return result;
+    return widest;
   }
 
-  /// The most that leaving out `terms` changes the mean and sd of a hyperparameter, in sd.
-  [[nodiscard]] double effectOf(std::initializer_list<int> terms) const {
-    const std::vector<double> other = weightsWithout(terms);
-    double largest = 0;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      const auto [mean, sd] = axes[axis].moments(std::identity());
-      const auto [otherMean, otherSd] = AxisMarginal(lattice, other, axis).moments(std::identity());
-      largest = std::max(largest, (std::abs(otherMean - mean) + std::abs(otherSd - sd)) / sd);
+  /// A grid suits any shape, but its size grows as a power of the dimension. So the composite
+  /// design goes first where a grid is costly and the posterior may be close to normal.
+  std::optional<Design> chooseDesign(std::span<const Mode> modes) {
+    constexpr std::array kGridPoints{1.0, 16.0, 90.0, 600.0, 5000.0};
+    constexpr double kCheap = 2e7, kAffordable = 2e9, kMostMarginals = 3e7, kGoodEnough = 0.02;
+    const double gridWork =
+        dimension < kGridPoints.size() ? kGridPoints[dimension] * explorer.work() : INFINITY;
+    const bool gridFits = dimension <= 3 || gridWork < kAffordable;
+    std::optional<Design> composite;
+    if (modes.size() == 1 && dimension > 1 &&
+        (!gridFits || (gridWork > kCheap && widestLogarithm(modes[0]) < 0.3)))
+      composite = coverWithComposite(explorer, modes[0]);
+    if (gridFits && !(composite && composite->error < kGoodEnough)) {
+      const double mostPoints = std::min(dimension <= 3 ? 8000 : 30000,
+                                         int(kMostMarginals / double(laplace.readouts.size() + 1)));
+      if (std::optional<Design> grid = coverWithLattice(explorer, modes, std::size_t(mostPoints)))
+        return grid;
     }
+    fit.composite = true;
+    return composite;
+  }
+
+  [[nodiscard]] double errorOfReadouts() const {
+    const auto &[skewness, meanChange, sdChange] = explorer.shapes;
+    std::vector<double> errors;
+    // What a skewed normal misses of a marginal's shape is of the order of its skewness squared.
+    for (std::size_t k = 0; k < skewness.size(); ++k)
+      errors.push_back(std::abs(meanChange[k]) + std::abs(sdChange[k]) +
+                       skewness[k] * skewness[k] / 10);
+    // Joint draws bend each element alone, which may miss the skewness of a combination.
+    for (const auto &[index, readout] : model.drawn)
+      errors[readout] += std::abs(skewness[readout]) / 6;
+    double largest = 0;
+    for (const double error : errors)
+      largest = std::max(largest, std::isnan(error) ? INFINITY : error);
     return largest;
   }
 
-  [[nodiscard]] Summary summariseHyperparameter(std::size_t axis) const {
-    const Interval interval = model.latent.intervals[axis];
-    const auto value = [&](double u) { return interval.constrain(u).value; };
-    const auto [mean, sd] = axes[axis].moments(value);
-    const auto [low, high] =
-        std::minmax({value(axes[axis].quantile(0.025)), value(axes[axis].quantile(0.975))});
-    return {mean, sd, low, value(axes[axis].quantile(0.5)), high, NAN, NAN, NAN, NAN};
+  /// The term in third cumulants is taken to be off by its own effect times the ratio between
+  /// orders, and by its noise. That in fourth cumulants is not applied, and counts in full.
+  [[nodiscard]] double errorOfWeights(const Weighted &design) const {
+    if (laplace.likelihoods.size() == 0)
+      return 0;
+    const Weighted::Moments moments = design.moments();
+    const auto effectOf = [&](double PairTerms::Sums::*term, double sign) {
+      return moments.distanceTo(Weighted(design.points, [&](const DesignPoint &p) {
+                                  return sign * (p.pairs.*term);
+                                }).moments());
+    };
+    double quadrature = 0;
+    const double heaviest = std::ranges::max(design.weights);
+    for (std::size_t k = 0; k < design.points.size(); ++k)
+      quadrature =
+          std::max(quadrature, design.points[k].quadratureError * design.weights[k] / heaviest);
+    return std::min(2 * explorer.expansion, 1.0) * effectOf(&PairTerms::Sums::third, -1) +
+           effectOf(&PairTerms::Sums::half, 1) + effectOf(&PairTerms::Sums::fourth, 1) +
+           quadrature / 2;
   }
 
-  std::vector<Summary> summariseMonitors() {
-    std::vector<Summary> summaries(model.monitored.size());
-    std::vector<std::size_t> derived;
-    for (std::size_t k = 0; k < summaries.size(); ++k) {
-      const Cell cell = model.monitored[k];
-      if (const auto axis = std::ranges::find(hyperparameters(), cell);
-          axis != hyperparameters().end()) {
-        summaries[k] = summariseHyperparameter(axis - hyperparameters().begin());
-      } else if (const auto watched = watchedAt.find(cell); watched != watchedAt.end()) {
-        std::vector<SkewedNormal> parts;
-        for (const Point &point : points)
-          parts.push_back(point.marginals[watched->second]);
-        summaries[k] = summariseMixture(parts, weights);
-      } else {
-        derived.push_back(k);
-      }
+  bool applyStrategy(std::span<DesignPoint> points) {
+    for (DesignPoint &point : points) {
+      explorer.watch.progress("marginals", double(&point - points.data()) / double(points.size()));
+      laplace.mode = explorer.centre->mean;
+      if (explorer.watch.mustStop() || !std::isfinite(laplace.approximate(point.position)))
+        return false;
+      point.marginals = classicalMarginals(explorer.main, settings.strategy, explorer.watch);
     }
-    const std::vector<std::vector<double>> draws = drawJointly(derived);
-    for (std::size_t k = 0; k < derived.size(); ++k) {
-      const std::span<const double> column = draws[k];
-      Summary &summary = summaries[derived[k]] = summarise({&column, 1});
-      summary.mcseMean = summary.essBulk = summary.essTail = summary.rhat = NAN;
-    }
-    return summaries;
+    return true;
   }
 
-  /// Draws of the monitors `derived`, with each cell of the lattice in proportion to its weight.
-  /// The field is approximated afresh for each draw of the hyperparameters, since a monitor may
-  /// depend on both in ways that cancel.
-  std::vector<std::vector<double>> drawJointly(std::span<const std::size_t> derived) {
-    // For a Monte Carlo error under 0.01 sd, or under 0.02 where so many draws would fill the
-    // memory.
-    const int drawCount = derived.size() > 5000 ? 3200 : 16000;
-    const int batch = !model.reportReadsField ? 1 : (axes.empty() ? drawCount : 16);
-    std::vector<std::vector<double>> draws(derived.size());
-    double owed = 0.5;
-    for (std::size_t k = 0; k < points.size() && !derived.empty(); ++k)
-      for (owed += weights[k] * drawCount / batch; owed >= 1 && !watch.mustStop(); --owed) {
-        watch.progress("drawing", static_cast<double>(draws[0].size()) / drawCount);
-        const std::vector<SkewedNormal> marginals = drawHyperparameters(lattice.points[k]);
-        for (int draw = 0; draw < batch; ++draw) {
-          drawField(marginals);
-          model.report.run(state);
-          for (std::size_t monitor = 0; monitor < derived.size(); ++monitor)
-            draws[monitor].push_back(state[model.monitored[derived[monitor]]]);
-        }
-      }
-    return draws;
-  }
-
-  /// Returns the marginals of the watched elements, if the report needs them.
-  std::vector<SkewedNormal> drawHyperparameters(const Lattice::Index &cell) {
-    std::vector<double> position;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      position.push_back(axes[axis].within(cell[axis], state.random.uniform()));
-      state[hyperparameters()[axis]] = model.latent.intervals[axis].constrain(position[axis]).value;
-    }
-    model.latent.refresh.run(state);
-    if (!model.reportReadsField)
-      return {};
-    laplace.approximate(position);
-    return marginalsOf(laplace.correct());
-  }
-
-  void drawField(std::span<const SkewedNormal> marginals) {
-    if (marginals.empty())
-      return;
-    noise.resize(laplace.field.size());
-    state.random.fillNormal(noise);
-    laplace.field.factor.colour(noise);
-    for (std::size_t k = 0; k < indices.size(); ++k)
-      state[model.watched[k]] = marginals[k].at(noise[indices[k]] / marginals[k].sd);
+  bool summarise(const Design &design, const Weighted &weighted) {
+    fit.marginals.resize(model.monitored.size());
+    for (const InlaModel::Scalar &scalar : model.scalars)
+      fit.marginals[scalar.monitor] = Marginal::from(
+          [&](double z) { return scalar.interval.constrain(design.axes[scalar.axis](z)).value; },
+          scalar.monitor < kMostDensities);
+    summariseReadouts(model, laplace.readouts, weighted, fit.marginals);
+    if (!model.observations.plates.empty())
+      fit.criteria = findCriteria(model, explorer, weighted);
+    return summariseReports(model, explorer, design, fit.marginals);
   }
 
   const InlaModel &model;
-  State &state;
-  const Watch &watch;
-  Laplace laplace;
-  /// The place of each watched cell in `model.watched`, and by that place, its index in the field.
-  std::unordered_map<Cell, std::size_t> watchedAt;
-  std::vector<std::int32_t> indices;
-  /// At the mode: it changes little across the lattice.
-  std::vector<double> skewness;
-  Lattice lattice;
-  std::vector<Point> points;
-  std::vector<double> weights;
-  std::vector<AxisMarginal> axes;
-  std::vector<double> noise;
+  const InlaSettings &settings;
+  Explorer explorer;
+  Laplace &laplace;
+  const std::size_t dimension;
+  InlaFit fit;
 };
 
 } // namespace
 
 std::variant<InlaFit, InlaFailure> fitInla(const InlaModel &model, State &start,
-                                           bool giveUpIfInaccurate, const Watch &watch) {
-  return Integration(model, start, watch).run(giveUpIfInaccurate);
+                                           const InlaSettings &settings, const Watch &watch) {
+  std::variant<InlaFit, InlaFailure> outcome = Integration(model, start, settings, watch).run();
+  return watch.mustStop() ? InlaFailure{"the run was cut short"} : std::move(outcome);
 }
 
 } // namespace lacewing::runtime

@@ -1,7 +1,8 @@
 #pragma once
-#include "runtime/diagnostics/Summary.h"
-#include "runtime/inla/Laplace.h"
-#include "runtime/model/Watch.h"
+#include "runtime/inla/Criteria.h"
+#include "runtime/inla/InlaModel.h"
+#include "runtime/inla/Marginal.h"
+#include "runtime/inla/Strategy.h"
 
 #include <string>
 #include <variant>
@@ -11,23 +12,23 @@ namespace lacewing::runtime {
 /// The estimated error, in posterior sd, past which an approximation is not trusted.
 inline constexpr double kMostInlaError = 0.05;
 
-struct InlaModel {
-  LatentModel latent;
-  std::vector<Cell> monitored;
-  /// Computes the monitored cells that are neither in the field nor hyperparameters.
-  Routine report;
-  /// The cells of the field that are monitored or that `report` reads, and whether it reads any.
-  std::vector<Cell> watched;
-  bool reportReadsField = false;
+struct InlaSettings {
+  Strategy strategy = Strategy::Propagation;
+  bool giveUpIfInaccurate = true;
+  int threads = 1;
 };
 
 struct InlaFit {
-  /// By monitored cell. Empty if the error is too large and the caller asked to give up then.
-  std::vector<Summary> summaries;
   /// The largest estimated error in a mean or an sd, in posterior sd.
-  double error = 0;
-  /// How far the next-order terms moved a hyperparameter, in its sd.
-  double correction = 0;
+  double error = NAN;
+  /// By monitor. Empty if the error is too large and the caller asked to give up then.
+  std::vector<Marginal> marginals;
+  double logMarginalLikelihood = NAN;
+  /// If the model has `observations`.
+  std::optional<Criteria> criteria;
+  /// Whether the hyperparameters were integrated by a central composite design, or else on a grid.
+  bool composite = false;
+  std::size_t points = 0;
 };
 
 struct InlaFailure {
@@ -36,10 +37,10 @@ struct InlaFailure {
 
 /// Integrated nested Laplace approximation (Rue, Martino and Chopin 2009), from the state `start`.
 ///
-/// It departs from the paper in adding the next-order terms to the hyperparameters' density, and in
-/// estimating the error that is left. Monitors that are functions of unknowns come from joint
-/// draws.
+/// It departs from the paper in correcting the approximation at each point of the design, by
+/// expectation propagation and the leading term beyond it, and in estimating the error that is
+/// left.
 [[nodiscard]] std::variant<InlaFit, InlaFailure>
-fitInla(const InlaModel &model, State &start, bool giveUpIfInaccurate, const Watch &watch);
+fitInla(const InlaModel &model, State &start, const InlaSettings &settings, const Watch &watch);
 
 } // namespace lacewing::runtime

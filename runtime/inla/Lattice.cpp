@@ -2,19 +2,32 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
-#include <set>
+#include <utility>
 
 namespace lacewing::runtime {
 namespace {
 
-void accumulate(std::vector<double> &masses) {
-  masses.insert(masses.begin(), 0);
-  std::partial_sum(masses.begin(), masses.end(), masses.begin());
-  const double total = masses.back();
-  for (double &mass : masses)
-    mass /= total;
-}
+/// The masses before each of some consecutive bins, and then 1.
+class Cumulative {
+public:
+  explicit Cumulative(const std::vector<double> &masses) : before(masses.size() + 1) {
+    std::partial_sum(masses.begin(), masses.end(), before.begin() + 1);
+    for (double &mass : before)
+      mass /= before.back();
+  }
+
+  /// The bin of a quantile, and how far through it that lies.
+  [[nodiscard]] std::pair<std::size_t, double> locate(double probability) const {
+    const auto above = std::upper_bound(before.begin() + 1, before.end() - 1, probability);
+    const double mass = above[0] - above[-1];
+    return {above - before.begin() - 1, mass > 0 ? (probability - above[-1]) / mass : 0.5};
+  }
+
+private:
+  std::vector<double> before;
+};
 
 /// The cubic through the four values nearest to `x`, which counts from the first; exact for a
 /// normal.
@@ -34,109 +47,190 @@ double interpolate(std::span<const double> values, double x) {
   return std::min(sum, std::max(values[below], values[std::min(below + 1, size - 1)]) + 0.25);
 }
 
-} // namespace
-
-std::vector<double> Lattice::position(const Index &index) const {
-  std::vector<double> x = origin;
-  for (std::size_t axis = 0; axis < x.size(); ++axis)
-    x[axis] += spacing[axis] * index[axis];
-  return x;
-}
-
-std::optional<Lattice> Lattice::cover(std::span<const Mode> modes,
-                                      const LogDensityFunction &logDensity) {
-  constexpr std::size_t kMostPoints = 6000;
-  constexpr double kNegligible = 8.5;
-  const std::size_t size = modes[0].position.size();
-  std::vector<Mode> kept;
-  std::ranges::copy_if(modes, std::back_inserter(kept), [&](const Mode &mode) {
-    return mode.logDensity > modes[0].logDensity - 2 * kNegligible;
-  });
-  Lattice lattice{modes[0].position, std::vector<double>(size, size > 2 ? 0.75 : 0.5), {}};
-  for (const Mode &mode : kept)
-    for (std::size_t axis = 0; axis < size; ++axis)
-      lattice.spacing[axis] =
-          std::min(lattice.spacing[axis], (size > 1 ? 1.1 : 0.8) * mode.sd[axis]);
-
-  std::set<Index> seen;
-  std::vector<Index> pending;
-  const auto offer = [&](const Index &index) {
-    if (seen.insert(index).second)
-      pending.push_back(index);
-  };
-  for (const Mode &mode : kept) {
-    Index index(size);
-    for (std::size_t axis = 0; axis < size; ++axis)
-      index[axis] = static_cast<int>(
-          std::lround((mode.position[axis] - lattice.origin[axis]) / lattice.spacing[axis]));
-    offer(index);
+class Lattice {
+public:
+  Lattice(Explorer &source, std::span<const Mode> modes)
+      : explorer(source), size(modes[0].position.size()), origin(modes[0].position) {
+    for (std::size_t axis = 0; axis < size; ++axis) {
+      // Functions of a logarithm change over about one unit, however wide its posterior is.
+      logarithmic.push_back(!explorer.main.laplace.model.raw[axis] || modes[0].sd[axis] < 3);
+      spacing.push_back(!logarithmic[axis] ? INFINITY : (size > 2 ? 0.75 : 0.5));
+      for (const Mode &mode : modes)
+        spacing[axis] = std::min(spacing[axis], (size > 1 ? 1.1 : 0.8) * mode.sd[axis]);
+    }
+    for (const Mode &mode : modes) {
+      Index index(size);
+      for (std::size_t axis = 0; axis < size; ++axis)
+        index[axis] =
+            static_cast<int>(std::lround((mode.position[axis] - origin[axis]) / spacing[axis]));
+      offer(index, explorer.centre, 0);
+    }
   }
-  std::optional<double> reference;
-  std::ranges::reverse(pending);
-  // Depth first, so that each point is usually next to the last, whose field is a good start.
-  while (!pending.empty()) {
-    Index index = lattice.points.emplace_back(std::move(pending.back()));
-    pending.pop_back();
-    const double value = logDensity(lattice.position(index));
-    reference = reference.value_or(value);
-    if (!std::isfinite(value) || lattice.points.size() > kMostPoints)
-      return std::nullopt;
-    // The axes are mostly logarithms, so far tails weigh more in moments than in probability.
+
+  /// Wave by wave, each point starting from the field of the neighbour that offered it.
+  bool spread(std::size_t mostPoints) {
+    double top = -INFINITY;
+    while (!pending.empty()) {
+      if (indices.size() > mostPoints)
+        return false;
+      const std::size_t first = points.size();
+      std::vector<Explorer::Visit> wave = explorer.visit(std::exchange(pending, {}), true);
+      std::vector<std::size_t> order;
+      for (Explorer::Visit &visit : wave) {
+        if (!std::isfinite(visit.point.logDensity))
+          return false;
+        top = std::max(top, visit.point.logDensity);
+        for (const double step : spacing)
+          visit.point.logVolume += std::log(step);
+        order.push_back(points.size());
+        points.push_back(std::move(visit.point));
+      }
+      std::ranges::stable_sort(order, std::greater(), [&](auto k) { return points[k].logDensity; });
+      for (const std::size_t k : order)
+        offerNeighbours(indices[k], wave[k - first].sites, top - points[k].logDensity);
+    }
+    return true;
+  }
+
+  /// Between neighbours that matter, the log density must be nearly quadratic at the scale of the
+  /// spacing, and the marginals of the field must overlap.
+  [[nodiscard]] bool isResolved(std::span<const double> weights) const {
+    constexpr double kMostCurvature = 4;
+    const auto overlap = [](const SkewedNormal &a, const SkewedNormal &b) {
+      return std::abs(a.mean - b.mean) <= 2 * std::max(a.sd, b.sd);
+    };
+    const double heaviest = std::ranges::max(weights);
+    for (std::size_t k = 0; k < points.size(); ++k)
+      for (std::size_t axis = 0; axis < size && weights[k] > 0.3 * heaviest; ++axis) {
+        double curvature = 0;
+        for (const int side : {-1, 1}) {
+          const DesignPoint *next = neighbour(k, axis, side);
+          if (!next || !std::ranges::equal(points[k].marginals, next->marginals, overlap))
+            return false;
+          curvature += points[k].logDensity - next->logDensity;
+        }
+        if (curvature > kMostCurvature)
+          return false;
+      }
+    return true;
+  }
+
+  /// The sums over the lines across an axis are its marginal density, which is interpolated.
+  [[nodiscard]] std::function<double(double)> quantilesOf(std::size_t axis,
+                                                          std::span<const double> weights) const {
+    constexpr int kBinsPerLine = 32;
+    const auto [lowest, highest] =
+        std::ranges::minmax(indices, {}, [&](const Index &index) { return index[axis]; });
+    std::vector<double> lines(highest[axis] - lowest[axis] + 1, 1e-20);
+    for (std::size_t k = 0; k < weights.size(); ++k)
+      lines[indices[k][axis] - lowest[axis]] += weights[k];
+    for (double &mass : lines)
+      mass = std::log(mass);
+    std::vector<double> bins;
+    for (int bin = 0; bin < (std::ssize(lines) - 1) * kBinsPerLine; ++bin)
+      bins.push_back(std::exp(interpolate(lines, (bin + 0.5) / kBinsPerLine)));
+    return [masses = Cumulative(bins), start = origin[axis] + lowest[axis] * spacing[axis],
+            width = spacing[axis] / kBinsPerLine](double z) {
+      const auto [bin, inside] = masses.locate(normalCdf(z));
+      return start + width * (static_cast<double>(bin) + inside);
+    };
+  }
+
+  /// Within the cell of each point, the log density is taken to be its tangent plane. Flat cells
+  /// would widen a contrast of correlated hyperparameters.
+  [[nodiscard]] decltype(Design::draw) drawer(std::vector<double> masses) const {
+    std::vector<double> centres, rises;
+    for (std::size_t k = 0; k < points.size(); ++k)
+      for (std::size_t axis = 0; axis < size; ++axis) {
+        const DesignPoint *above = neighbour(k, axis, 1);
+        const DesignPoint *below = neighbour(k, axis, -1);
+        const double gap =
+            (above ? *above : points[k]).logDensity - (below ? *below : points[k]).logDensity;
+        const double rise = std::clamp(above && below ? gap / 2 : gap, -4.0, 4.0);
+        rises.push_back(std::abs(rise) < 1e-6 ? 1e-6 : rise);
+        centres.push_back(points[k].position[axis]);
+        masses[k] *= std::sinh(rises.back() / 2) / (rises.back() / 2);
+      }
+    return [cells = Cumulative(masses), centres, rises,
+            widths = spacing](std::span<const double> uniforms) {
+      std::size_t at = cells.locate(uniforms[0]).first * widths.size();
+      std::vector<double> position;
+      for (std::size_t axis = 0; axis < widths.size(); ++axis, ++at) {
+        const double inside = std::log1p(uniforms[axis + 1] * std::expm1(rises[at])) / rises[at];
+        position.push_back(centres[at] + widths[axis] * (inside - 0.5));
+      }
+      return position;
+    };
+  }
+
+  std::vector<DesignPoint> points;
+
+private:
+  using Index = std::vector<int>;
+
+  /// `drop` is how far the log density of the point that offers it lies below the top.
+  void offer(const Index &index, std::shared_ptr<const Sites> start, double drop) {
+    if (!places.emplace(index, indices.size()).second)
+      return;
+    indices.push_back(index);
+    Explorer::Request &request = pending.emplace_back(Explorer::Request{origin, std::move(start)});
+    int away = 0;
+    int offAxis = 0;
+    for (std::size_t axis = 0; axis < size; ++axis) {
+      request.position[axis] += spacing[axis] * index[axis];
+      away += std::abs(index[axis]);
+      offAxis += index[axis] != 0 ? 1 : 0;
+    }
+    request.effort.tolerance = std::min(request.effort.tolerance * std::exp(drop + 1), 0.1);
+    request.effort.refine = away > 0 && away % (offAxis > 1 ? 4 : 2) == 0 && drop < 6;
+  }
+
+  void offerNeighbours(Index index, const std::shared_ptr<const Sites> &sites, double drop) {
+    constexpr double kNegligible = 8.5;
+    // On a logarithm, far tails weigh more in moments than in probability.
     double reach = 0;
     for (std::size_t axis = 0; axis < size; ++axis)
-      reach = std::max(reach, std::abs(index[axis] * lattice.spacing[axis]));
-    for (std::size_t axis = 0;
-         axis < size && value + std::min(reach, 4.0) > *reference - kNegligible; ++axis)
+      reach = std::max(reach, logarithmic[axis] ? std::abs(index[axis] * spacing[axis]) : 0);
+    for (std::size_t axis = 0; axis < size && drop - std::min(reach, 4.0) < kNegligible; ++axis)
       for (const int move : {1, -2, 1}) {
         index[axis] += move;
-        offer(index);
+        offer(index, sites, drop);
       }
   }
-  return lattice;
-}
 
-AxisMarginal::AxisMarginal(const Lattice &lattice, std::span<const double> weights,
-                           std::size_t axis) {
-  constexpr int kBinsPerLine = 32;
-  const auto [lowest, highest] = std::ranges::minmax(
-      lattice.points, {}, [&](const Lattice::Index &index) { return index[axis]; });
-  firstLine = lowest[axis];
-  lineCdf.resize(highest[axis] - firstLine + 1);
-  for (std::size_t k = 0; k < weights.size(); ++k)
-    lineCdf[lattice.points[k][axis] - firstLine] += weights[k];
-  std::vector<double> logMass;
-  for (const double mass : lineCdf)
-    logMass.push_back(std::log(std::max(mass, 1e-20)));
-  start = lattice.origin[axis] + firstLine * lattice.spacing[axis];
-  width = lattice.spacing[axis] / kBinsPerLine;
-  for (int bin = 0; bin < (std::ssize(logMass) - 1) * kBinsPerLine; ++bin)
-    cdf.push_back(std::exp(interpolate(logMass, (bin + 0.5) / kBinsPerLine)));
-  accumulate(lineCdf);
-  accumulate(cdf);
-}
-
-double AxisMarginal::quantile(double probability) const {
-  const auto above = std::upper_bound(cdf.begin() + 1, cdf.end() - 1, probability);
-  const double mass = above[0] - above[-1];
-  const double inside = mass > 0 ? (probability - above[-1]) / mass : 0.5;
-  return start + width * (static_cast<double>(above - cdf.begin() - 1) + inside);
-}
-
-std::pair<double, double>
-AxisMarginal::moments(const std::function<double(double)> &transform) const {
-  const double centre = transform(quantile(0.5));
-  double first = 0;
-  double second = 0;
-  for (int bin = 0; bin + 1 < std::ssize(cdf); ++bin) {
-    const double deviation = transform(start + width * (bin + 0.5)) - centre;
-    first += (cdf[bin + 1] - cdf[bin]) * deviation;
-    second += (cdf[bin + 1] - cdf[bin]) * deviation * deviation;
+  [[nodiscard]] const DesignPoint *neighbour(std::size_t k, std::size_t axis, int side) const {
+    Index index = indices[k];
+    index[axis] += side;
+    const auto found = places.find(index);
+    return found == places.end() ? nullptr : &points[found->second];
   }
-  return {centre + first, std::sqrt(second - first * first)};
-}
 
-double AxisMarginal::within(int line, double fraction) const {
-  return quantile(std::lerp(lineCdf[line - firstLine], lineCdf[line - firstLine + 1], fraction));
+  Explorer &explorer;
+  std::size_t size;
+  std::vector<double> origin;
+  std::vector<double> spacing;
+  std::vector<bool> logarithmic;
+  /// Of the points, and then of those that are pending.
+  std::vector<Index> indices;
+  std::map<Index, std::size_t> places;
+  std::vector<Explorer::Request> pending;
+};
+
+} // namespace
+
+std::optional<Design> coverWithLattice(Explorer &explorer, std::span<const Mode> modes,
+                                       std::size_t mostPoints) {
+  Lattice lattice(explorer, modes);
+  if (!lattice.spread(mostPoints))
+    return std::nullopt;
+  const std::vector<double> weights = Weighted(lattice.points).weights;
+  if (!lattice.isResolved(weights))
+    return std::nullopt;
+  Design design{{}, {}, lattice.drawer(weights)};
+  for (std::size_t axis = 0; axis < modes[0].position.size(); ++axis)
+    design.axes.push_back(lattice.quantilesOf(axis, weights));
+  design.points = std::move(lattice.points);
+  return design;
 }
 
 } // namespace lacewing::runtime

@@ -1,5 +1,5 @@
 #pragma once
-#include "runtime/diagnostics/Summary.h"
+#include <span>
 
 namespace lacewing::runtime {
 
@@ -11,11 +11,26 @@ struct SkewedNormal {
 
   /// The value that corresponds to the standard normal `z`.
   [[nodiscard]] double at(double z) const;
-  [[nodiscard]] double cdf(double x) const;
+  /// The inverse of that, and its derivative.
+  [[nodiscard]] std::pair<double, double> scoreOf(double x) const;
 };
 
-/// The moments and quantiles of a mixture whose `weights` add up to one.
-[[nodiscard]] Summary summariseMixture(std::span<const SkewedNormal> parts,
-                                       std::span<const double> weights);
+/// A mixture whose weights add up to one. It keeps the spans.
+class Mixture {
+public:
+  Mixture(std::span<const SkewedNormal> components, std::span<const double> shares);
+  /// The quantile that corresponds to the standard normal `z`.
+  [[nodiscard]] double at(double z) const;
+
+  /// With the same first three moments.
+  SkewedNormal whole;
+
+private:
+  std::span<const SkewedNormal> parts;
+  std::span<const double> weights;
+  /// The kurtosis beyond that of `whole`.
+  double excess = 0;
+  bool nearlyOne = true;
+};
 
 } // namespace lacewing::runtime

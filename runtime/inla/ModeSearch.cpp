@@ -38,7 +38,12 @@ public:
       const bool resolved = (spacing.array() < sd.array()).all();
       spacing = (0.2 * sd).cwiseMin(0.2);
       if (resolved && step.dot(gradient) < 0.01 && eigen.eigenvalues()[0] > 0) {
-        modes.push_back({{x.begin(), x.end()}, value, {sd.begin(), sd.end()}});
+        const MatrixXd covariance = eigen.eigenvectors() * curvature.cwiseInverse().asDiagonal() *
+                                    eigen.eigenvectors().transpose();
+        modes.push_back({{x.begin(), x.end()},
+                         value,
+                         {sd.begin(), sd.end()},
+                         {covariance.data(), covariance.data() + covariance.size()}});
         return;
       }
       if (step.norm() > radius) {
@@ -73,6 +78,18 @@ public:
         if (rise)
           climb(*rise);
       }
+  }
+
+  void mirror(const Mode &mode, const std::vector<bool> &raw) {
+    const VectorXd centre = toVector(mode.position);
+    VectorXd all = centre;
+    for (Eigen::Index axis = 0; axis < centre.size(); ++axis)
+      if (raw[axis]) {
+        all[axis] = -centre[axis];
+        climb(centre - 2 * centre[axis] * VectorXd::Unit(centre.size(), axis));
+      }
+    if (std::ranges::count(raw, true) > 1)
+      climb(all);
   }
 
   static VectorXd toVector(std::span<const double> x) {
@@ -119,9 +136,11 @@ private:
 
 } // namespace
 
-std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<const double> start) {
+std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<const double> start,
+                            const std::vector<bool> &raw) {
   constexpr std::size_t kMostScans = 4;
   constexpr double kNegligible = 12;
+  constexpr double kForgotten = 17;
   if (start.empty()) {
     const double value = logDensity(start);
     return std::isfinite(value) ? std::vector<Mode>{{{}, value, {}}} : std::vector<Mode>{};
@@ -132,12 +151,18 @@ std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<cons
   // Each variance in turn takes up the variation that they compete for.
   for (Eigen::Index axis = 0; centre.size() > 1 && axis < centre.size(); ++axis)
     search.climb(centre - 8 * VectorXd::Unit(centre.size(), axis));
+  if (!search.modes.empty())
+    search.mirror(std::ranges::max(search.modes, {}, &Mode::logDensity), raw);
   for (std::size_t k = 0; k < std::min(search.modes.size(), kMostScans); ++k)
     search.scanThrough(Mode(search.modes[k]));
   std::ranges::sort(search.modes, std::greater(), &Mode::logDensity);
   if (!search.modes.empty() && search.highestUnresolved > search.modes[0].logDensity - kNegligible)
     return {};
-  return search.modes;
+  std::vector<Mode> modes;
+  std::ranges::copy_if(search.modes, std::back_inserter(modes), [&](const Mode &mode) {
+    return mode.logDensity > search.modes[0].logDensity - kForgotten;
+  });
+  return modes;
 }
 
 } // namespace lacewing::runtime

@@ -8,7 +8,7 @@
 namespace lacewing::runtime {
 
 ConstrainedCholesky::ConstrainedCholesky(const SparsePattern &pattern, const Groups &sums)
-    : groups(sums), factor(pattern), size(pattern.size()) {
+    : groups(sums), shape(pattern), factor(pattern), size(pattern.size()) {
   for (const std::vector<std::int32_t> &group : groups)
     for (const std::int32_t i : group)
       diagonalSlots.push_back(pattern.slot(i, i));
@@ -65,6 +65,18 @@ void ConstrainedCholesky::colour(std::span<double> z) {
 void ConstrainedCholesky::colourTransposed(std::span<double> g) {
   factor.colourTransposed(g);
   project(g);
+}
+
+void ConstrainedCholesky::selectedInverse(std::span<double> values) {
+  factor.selectedInverse(values);
+  if (placed.empty() && !groups.empty())
+    for (const SparsePattern::Entry &entry : shape.entries())
+      placed.emplace_back(entry, shape.slot(entry.first, entry.second));
+  for (std::vector<double> removed : normals) {
+    factor.colour(removed);
+    for (const auto &[entry, slot] : placed)
+      values[slot] -= removed[entry.first] * removed[entry.second];
+  }
 }
 
 } // namespace lacewing::runtime

@@ -21,6 +21,7 @@ public:
   void solve(std::span<double> x);
   void colour(std::span<double> z);
   void colourTransposed(std::span<double> g);
+  void selectedInverse(std::span<double> values);
   /// For an x in the subspace.
   void whiten(std::span<double> x) { factor.whiten(x); }
 
@@ -31,11 +32,14 @@ public:
 
 private:
   const Groups &groups;
+  const SparsePattern &shape;
   SparseCholesky factor;
   std::vector<std::int32_t> diagonalSlots;
   std::vector<double> lifted;
   /// Orthonormal, one for each group.
   std::vector<std::vector<double>> normals;
+  /// The entries of the pattern with their slots, once selectedInverse() needs them.
+  std::vector<std::pair<SparsePattern::Entry, std::int32_t>> placed;
   std::size_t size;
   double logConstraints = 0;
 };

@@ -145,6 +145,15 @@ std::vector<SparsePattern::Entry> SparsePattern::entries() const {
   return all;
 }
 
+SparsePattern::Counts SparsePattern::counts() const {
+  Counts total{size() + std::ssize(graph.neighbours) / 2, 0, borderSize};
+  for (const Batch &batch : batches)
+    total.factor += std::int64_t(batch.count) * (1 + batch.depth + borderSize);
+  for (const Panel &panel : panels)
+    total.factor += std::int64_t(panel.width) * (panel.width + 1 + 2 * panel.height()) / 2;
+  return total;
+}
+
 Work SparsePattern::work() const {
   Work total{20 + 0.3 * size() + 0.2 * spare + slotAddresses.work(),
              0.2 * size() + toPositions.work()};

@@ -20,8 +20,13 @@ public:
   [[nodiscard]] std::int32_t slot(std::int32_t i, std::int32_t j) const;
   /// One entry for each slot that stands for any, the diagonal included.
   [[nodiscard]] std::vector<Entry> entries() const;
-  /// The other variables that share an entry with `i`.
-  [[nodiscard]] std::span<const std::int32_t> neighbours(std::int32_t i) const { return graph[i]; }
+  /// Entries on or below the diagonal, those of the factor, and the rows that are taken to be full.
+  struct Counts {
+    std::int64_t entries;
+    std::int64_t factor;
+    std::int32_t border;
+  };
+  [[nodiscard]] Counts counts() const;
 
   using Work = runtime::Work;
   [[nodiscard]] Work work() const;

@@ -117,7 +117,7 @@ SparsePattern FieldStructure::findPattern() {
 
 Field::Field(std::shared_ptr<const FieldStructure> shared, State &memory)
     : structure(std::move(shared)), state(memory), precision(structure->pattern.slotCount() + 1),
-      factor(structure->pattern) {
+      factor(structure->pattern, structure->model.sums) {
   model().setUp.run(state);
   for (const FieldModel::Predictor &predictor : model().predictors)
     ones.resize(std::max<std::size_t>(ones.size(), predictor.rows), 1);
@@ -216,7 +216,8 @@ void Field::gradient(std::span<double> out) const {
   std::ranges::fill(out, 0);
   for (int k = 0; k < std::ssize(model().predictors); ++k) {
     const Series slope = model().predictors[k].slope;
-    addTransposed(k, &state[slope.first], slope.stride, out);
+    if (!slope.fixed || slope.stride != 0 || state[slope.first] != 0)
+      addTransposed(k, &state[slope.first], slope.stride, out);
   }
 }
 
@@ -243,10 +244,6 @@ void Field::addTransposed(int predictor, const double *weights, std::int32_t str
 void Field::invert() {
   covariance.resize(precision.size());
   factor.selectedInverse(covariance);
-}
-
-double Field::variance(std::int32_t index) const {
-  return covariance[structure->pattern.slot(index, index)];
 }
 
 void Field::predictorVariances(int curvature, std::span<double> out) const {

@@ -1,5 +1,5 @@
 #pragma once
-#include "runtime/math/SparseCholesky.h"
+#include "runtime/math/ConstrainedCholesky.h"
 #include "runtime/model/Routine.h"
 
 namespace lacewing::runtime {
@@ -32,18 +32,12 @@ struct FieldModel {
     int b = 0;
     Series value;
   };
-  /// A term that is not quadratic. Its derivatives are taken at its predictor plus `shift`.
-  struct Likelihood {
-    int curvature = 0;
-    Series shift;
-    Series third;
-    Series fourth;
-  };
 
   std::vector<Cell> cells;
   std::vector<Predictor> predictors;
   std::vector<Curvature> curvatures;
-  std::vector<Likelihood> likelihoods;
+  /// Groups of elements of x that each add up to zero.
+  ConstrainedCholesky::Groups sums;
 
   /// Fills the series that are fixed.
   Routine setUp;
@@ -79,7 +73,9 @@ private:
   /// By predictor, then by entry.
   std::vector<std::vector<Places>> indices;
   Places cells{model.cells};
-  SparsePattern pattern;
+
+public:
+  const SparsePattern pattern;
 };
 
 /// The linear algebra of a field in one state. A vector over x has one spare element at its end.
@@ -106,9 +102,8 @@ public:
   void addTransposed(int predictor, const double *weights, std::int32_t stride,
                      std::span<double> x) const;
 
-  /// Works out the covariances that the next two need.
+  /// Works out the covariances that the next one needs.
   void invert();
-  [[nodiscard]] double variance(std::int32_t index) const;
   /// Of the predictor of a curvature in one predictor.
   void predictorVariances(int curvature, std::span<double> out) const;
 
@@ -139,7 +134,7 @@ private:
   std::vector<double> covariance;
 
 public:
-  SparseCholesky factor;
+  ConstrainedCholesky factor;
 };
 
 } // namespace lacewing::runtime

@@ -107,6 +107,22 @@ void writeSummaryCsv(const std::filesystem::path &path, std::span<const NamedSum
   csv.close();
 }
 
+void writeColumnsCsv(const std::filesystem::path &path, std::span<const std::string> names,
+                     const std::vector<std::pair<const char *, std::span<const double>>> &columns) {
+  CsvWriter csv(path);
+  csv.text("variable");
+  for (const auto &[heading, values] : columns)
+    csv.text(heading);
+  csv.endRow();
+  for (std::size_t row = 0; row < names.size(); ++row) {
+    csv.text(names[row]);
+    for (const auto &[heading, values] : columns)
+      csv.number(values[row], "");
+    csv.endRow();
+  }
+  csv.close();
+}
+
 void writeChainCsv(const std::filesystem::path &path, std::span<const std::string> names,
                    std::span<const std::span<const double>> columns) {
   const std::size_t draws = columns.empty() ? 0 : columns[0].size();

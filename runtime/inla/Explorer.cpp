@@ -1,0 +1,106 @@
+#include "runtime/inla/Explorer.h"
+
+#include <future>
+
+namespace lacewing::runtime {
+
+std::vector<SkewedNormal> Conditional::marginals(std::span<const double> mean) {
+  const Projections &readouts = laplace.readouts;
+  std::vector<double> levels = readouts.zeros(), variances = levels;
+  laplace.field.write(mean);
+  readouts.levels(levels);
+  readouts.variances(variances);
+  std::vector<SkewedNormal> result(readouts.size());
+  for (std::size_t k = 0; k < result.size(); ++k)
+    result[k] = {levels[k], std::sqrt(std::max(variances[k], 0.0))};
+  return result;
+}
+
+Explorer::Explorer(const LatentModel &model, State &state, int threads, const Watch &watcher)
+    : main(model, state), watch(watcher), mostThreads(threads) {}
+
+bool Explorer::centreOn(std::span<const double> position, double widestSd) {
+  if (!std::isfinite(main.laplace.approximate(position)))
+    return false;
+  Sites sites = main.propagation.atMode();
+  if (!std::isfinite(main.propagation.fit(position, sites, {})))
+    return false;
+  expansion = main.propagation.expansion(sites);
+  main.pairs.take(main.propagation.tilted);
+  shapes = main.pairs.shapes(main.marginals(sites.mean));
+  // The noise matters as far as it changes over the hyperparameters' posterior.
+  constexpr double kMostNoise = 0.025;
+  const double noise = main.pairs.sums(6).noise * std::min(1.0, 2 * widestSd) / kMostNoise;
+  probes = 2 * static_cast<int>(std::fmin(noise * noise / 2, 31)) + 2;
+  centre = std::make_shared<const Sites>(std::move(sites));
+  return true;
+}
+
+double Explorer::work() const {
+  const double newton = newtonWork(main.laplace.field);
+  const auto rows = static_cast<double>(main.laplace.likelihoods.size());
+  return 2000 +
+         (rows == 0 ? 3 * newton : (6 + 0.5 * probes) * newton + (60 << centre->level) * rows);
+}
+
+std::vector<SkewedNormal> Explorer::marginals(Conditional &at, const Sites &sites) const {
+  std::vector<SkewedNormal> result = at.marginals(sites.mean);
+  for (std::size_t k = 0; k < result.size(); ++k)
+    result[k].skewness = shapes.skewness[k];
+  return result;
+}
+
+std::optional<Sites> Explorer::settle(std::span<const double> position) {
+  Sites sites = *centre;
+  if (watch.mustStop() || !std::isfinite(main.propagation.fit(position, sites, {1e-3, false})))
+    return std::nullopt;
+  return sites;
+}
+
+Explorer::Visit Explorer::visit(Conditional &worker, const Request &request, bool keepSites) const {
+  DesignPoint point{request.position, -INFINITY};
+  if (watch.mustStop())
+    return {point};
+  Sites sites = *request.start;
+  point.logDensity = worker.propagation.fit(request.position, sites, request.effort);
+  if (!std::isfinite(point.logDensity))
+    return {point};
+  point.quadratureError = worker.propagation.quadratureError;
+  worker.pairs.take(worker.propagation.tilted);
+  point.pairs = worker.pairs.sums(probes);
+  point.logDensity += point.pairs.third;
+  point.marginals = marginals(worker, sites);
+  return {std::move(point), keepSites ? std::make_shared<const Sites>(std::move(sites)) : nullptr};
+}
+
+std::vector<Explorer::Visit> Explorer::visit(std::span<const Request> requests, bool keepSites) {
+  // In nanoseconds: enough to pay for a thread and its copy of the field.
+  constexpr double kLeastShare = 5e6;
+  watch.progress("integrating", 0.5);
+  const auto shares =
+      static_cast<std::size_t>(work() * static_cast<double>(requests.size()) / kLeastShare);
+  const std::size_t threads = std::min({mostThreads, requests.size() / 3, shares});
+  std::vector<Visit> visits(requests.size());
+  std::atomic<std::size_t> next = 0;
+  const auto serve = [&](Conditional &worker) {
+    for (std::size_t k = next++; k < requests.size(); k = next++)
+      visits[k] = visit(worker, requests[k], keepSites);
+  };
+  const LatentModel &model = main.laplace.model;
+  const State &state = main.laplace.state;
+  while (helpers.size() + 1 < threads)
+    helpers.push_back(std::make_unique<Helper>(
+        State({state.memory(), model.cellCount}, model.memorySize, state.random)));
+  std::vector<std::future<void>> running;
+  for (std::size_t k = 0; k + 1 < threads; ++k)
+    running.push_back(std::async(std::launch::async, [&, &helper = *helpers[k]] {
+      serve(helper.conditional ? *helper.conditional
+                               : helper.conditional.emplace(model, helper.state));
+    }));
+  serve(main);
+  for (std::future<void> &helper : running)
+    helper.get();
+  return visits;
+}
+
+} // namespace lacewing::runtime
