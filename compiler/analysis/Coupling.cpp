@@ -3,7 +3,6 @@
 #include "runtime/model/Coordinates.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 namespace lacewing {
@@ -15,18 +14,6 @@ using Clique = std::vector<std::int32_t>;
 void tidy(Clique &clique) {
   std::ranges::sort(clique);
   clique.erase(std::ranges::unique(clique).begin(), clique.end());
-}
-
-/// For each entry of the tables, a number below their size that is the same throughout one sum.
-std::vector<std::int32_t> sumsOfEntries(const runtime::DiscreteSum &sum) {
-  std::vector<std::int32_t> sums(sum.known.size());
-  std::iota(sums.begin(), sums.end(), 0);
-  for (auto layer = sum.forest.layers.rbegin(); layer != sum.forest.layers.rend(); ++layer)
-    for (std::int32_t node = 0; node < layer->size; ++node)
-      for (std::int32_t row = 0; row < (layer->parentStates + 1) * layer->states; ++row)
-        sums[layer->single + row * layer->size + node] =
-            layer->parentStates > 0 ? sums[layer->parentEntries[node]] : layer->single + node;
-  return sums;
 }
 
 class CouplingFinder {
@@ -104,7 +91,7 @@ public:
   }
 
   void addSums(const Summation &summation) {
-    const std::vector<std::int32_t> sums = sumsOfEntries(summation.sum);
+    const std::vector<std::int32_t> sums = summation.sum.representatives();
     std::vector<Clique> cliques(sums.size());
     for (const Summation::Weight &weight : summation.weights) {
       const std::vector<Expr> accesses = loadsOf({weight.value});

@@ -147,7 +147,7 @@ private:
   }
 
   void layOut() {
-    auto &[counts, forest, known, forced] = summation.sum;
+    auto &[counts, forest, effects, known, forced] = summation.sum;
     std::map<std::array<std::int32_t, 3>, std::vector<std::int32_t>> shapes; // the deepest first
     for (std::int32_t variable = 0; variable < std::ssize(variables); ++variable)
       if (const Node &node = nodes[variable]; node.tree < 0)

@@ -62,14 +62,10 @@ std::vector<Expr> statisticsOf(const Terms &terms) {
   return statistics;
 }
 
-/// The plate over `instances` of `plate` whose value is `terms`, of which only the statistics are
-/// still over the old instances.
-Density reducedPlate(Density plate, std::span<const std::int32_t> instances, Terms &terms) {
+/// The plate over `instances` of `plate`, with no value yet.
+Density emptiedTo(Density plate, std::span<const std::int32_t> instances) {
   plate.reducedFrom = plate.count;
   plate.value = 0.0;
-  Rewriter gather = gathering(instances);
-  for (Term &term : terms)
-    term.statistic = gather(term.statistic);
   return plate.restrictedTo(instances);
 }
 
@@ -119,27 +115,39 @@ std::optional<Density> reduceSquare(const Density &plate, const Term &term) {
   std::vector<std::int32_t> instances;
   for (const std::int32_t first : groups->firsts)
     instances.insert(instances.end(), size, first);
-  Density reduced = reducedPlate({plate.origin, plate.count, plate.node}, instances, form);
+  Density reduced = emptiedTo({plate.origin, plate.count, plate.node}, instances);
+  Rewriter gather = gathering(instances);
   for (std::size_t j = 0; j < size; ++j)
-    form[j].coefficient =
-        tabulate(reduced.count, [&](std::int64_t k) { return factors[k * size + j]; });
-  reduced.value = -(gathering(instances)(scale) * square(sumOf(form)));
+    form[j] = {tabulate(reduced.count, [&](std::int64_t k) { return factors[k * size + j]; }),
+               gather(form[j].statistic)};
+  reduced.value = -(gather(scale) * square(sumOf(form)));
+  reduced.evidence = plate.evidence;
+  return reduced;
+}
+
+/// A slow term that many instances share, such as the normaliser of a group, gets a short plate.
+std::optional<Density> reduceSlowTerm(const Program &program, const Density &plate,
+                                      const Term &term) {
+  // These two are told apart by the node of each instance.
+  if ((!program.origins.empty() && program.origins[plate.origin].undirected) ||
+      std::ranges::count(program.tails, plate.origin, &Tails::origin) > 0)
+    return std::nullopt;
+  const bool slow = std::ranges::any_of(nodesOf({term.statistic}), [](const Expr &node) {
+    return !node->uniform && isSlow(node->op);
+  });
+  Terms terms{term};
+  const auto firsts = slow ? mergeAlike(terms, {}, plate.count) : std::nullopt;
+  if (!firsts)
+    return std::nullopt;
+  Density reduced = emptiedTo({plate.origin, plate.count, plate.node}, *firsts);
+  reduced.value = sumOf(terms);
   reduced.evidence = plate.evidence;
   return reduced;
 }
 
 Density mergeInstances(Density plate, Terms terms) {
-  std::vector<Expr> varying = statisticsOf(terms);
-  varying.insert(varying.end(), {plate.domain, plate.support});
-  if (const auto groups = groupBy(nodesOf(varying, Op::Column), plate.count, plate.count / 2)) {
-    for (Term &term : terms) {
-      std::vector<double> sums(groups->firsts.size());
-      for (std::int64_t k = 0; k < plate.count; ++k)
-        sums[groups->groupOf[k]] += term.coefficient.at(k);
-      term.coefficient = column(sums);
-    }
-    plate = reducedPlate(plate, groups->firsts, terms);
-  }
+  if (const auto firsts = mergeAlike(terms, {plate.domain, plate.support}, plate.count))
+    plate = emptiedTo(plate, *firsts);
   plate.value = sumOf(terms);
   // A coefficient that is zero in the data creates no dependence.
   const std::vector<std::int32_t> active = instancesWhere(plate.count, [&](std::int32_t k) {
@@ -163,6 +171,8 @@ void reduceToSufficientStatistics(Program &program) {
         program.logConstant += totalOf(term.coefficient, plate.count);
       else if (std::optional<Density> squares = reduceSquare(plate, term))
         reduced.push_back(std::move(*squares));
+      else if (std::optional<Density> shared = reduceSlowTerm(program, plate, term))
+        reduced.push_back(std::move(*shared));
       else
         rest.push_back(term);
     }

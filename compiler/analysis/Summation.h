@@ -1,13 +1,13 @@
 #pragma once
 #include "compiler/analysis/Dependence.h"
-#include "runtime/mcmc/DiscreteSum.h"
+#include "runtime/mcmc/TableSum.h"
 
 #include <map>
 
 namespace lacewing {
 
-/// The log density with some discrete unknowns summed out: `rest`, plus what `sum` makes of tables
-/// that `weights` fill.
+/// The log density with some unknowns summed or integrated out: `rest`, plus what `sum` makes of
+/// tables that `weights` fill.
 struct Summation {
   /// A plate that adds `value` to an entry of the tables.
   struct Weight {
@@ -22,7 +22,7 @@ struct Summation {
   struct Group {
     UnknownSet unknowns;
     std::string method;
-    /// Each cell has a few values, and no link to another.
+    /// Plain Gibbs steps draw it as well, cell by cell.
     bool separate = false;
   };
 
@@ -33,7 +33,7 @@ struct Summation {
   /// These two replace the densities that depend on `unknowns`.
   std::vector<ir::Density> rest;
   std::vector<Weight> weights;
-  runtime::DiscreteSum sum;
+  runtime::TableSum sum;
 
   /// The densities, outside the tables, that depend on any of `others`.
   [[nodiscard]] std::vector<ir::Density> densitiesOf(const Dependence &dependence,

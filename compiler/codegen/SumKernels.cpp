@@ -8,7 +8,7 @@ using runtime::State;
 
 SumKernels::SumKernels(Workshop &shared, const Summation &summed)
     : workshop(shared), summation(summed),
-      sum(std::make_shared<const runtime::DiscreteSum>(summed.sum)),
+      sum(std::make_shared<const runtime::TableSum>(summed.sum)),
       tables(shared.scratch(std::ssize(sum->known))) {}
 
 std::vector<Loop> SumKernels::fills() const {

@@ -27,7 +27,7 @@ public:
 private:
   Workshop &workshop;
   const Summation &summation;
-  std::shared_ptr<const runtime::DiscreteSum> sum;
+  std::shared_ptr<const runtime::TableSum> sum;
   ir::Cell tables;
 };
 

@@ -119,8 +119,12 @@ ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
   if (!rows.empty())
     fmt::print("{}\n", runtime::formatTable(rows, mcmc));
   if (mcmc && !fit.summaries.empty())
-    fmt::print("MCMC: {} chains of {} draws{}, seed {}\n", fit.draws.size(), fit.draws[0][0].size(),
-               fit.thin > 1 ? fmt::format(", thinned by {}", fit.thin) : "", invocation.fit.seed);
+    fmt::print("MCMC: {} chains of {} draws{}{}, seed {}\n", fit.draws.size(),
+               fit.draws[0][0].size(), fit.thin > 1 ? fmt::format(", thinned by {}", fit.thin) : "",
+               fit.invalidProposals > 0
+                   ? fmt::format(", {} invalid proposals rejected", fit.invalidProposals)
+                   : "",
+               invocation.fit.seed);
   else if (!mcmc)
     fmt::print("{}INLA, seed {}\n", fit.inla.text(), invocation.fit.seed);
   fmt::print("{}\n", fit.verdict.text);

@@ -148,6 +148,7 @@ private:
         stuck = program.nameOf(program.unknowns[*plan.steps[step].unknowns.begin()]);
     fit.verdict = judgeChains(assessment, rule, names, stuck);
     keepSummaries(assessment.summaries);
+    fit.invalidProposals = assessment.tally.invalid;
     fit.thin = chains.thin;
     fit.draws = chains.takeDraws(analysed.monitored.size());
     using enum runtime::Assessment::Ending;

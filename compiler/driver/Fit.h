@@ -44,6 +44,8 @@ struct Fit {
   /// By chain, then by summary.
   std::vector<std::vector<std::vector<double>>> draws;
   std::int64_t thin = 1;
+  /// Those that had no density and were rejected, after warm-up.
+  std::int64_t invalidProposals = 0;
   InlaOutput inla;
   std::string plan;
   /// What was tried first and given up, and the like.

@@ -105,6 +105,8 @@ struct OpInfo {
 [[nodiscard]] constexpr bool isArithmetic(Op op) { return op >= Op::Add; }
 /// It takes a library call or a polynomial.
 [[nodiscard]] constexpr bool isCostly(Op op) { return op >= Op::Exp || op == Op::Pow; }
+/// It has no vector form.
+[[nodiscard]] constexpr bool isSlow(Op op) { return op >= Op::NormalQuantile; }
 [[nodiscard]] constexpr bool isLogical(Op op) { return op >= Op::Less && op <= Op::Not; }
 
 } // namespace lacewing::ir

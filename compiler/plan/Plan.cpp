@@ -1,5 +1,6 @@
 #include "compiler/plan/Plan.h"
 
+#include "compiler/analysis/ConjugateEffects.h"
 #include "compiler/analysis/Smoothness.h"
 #include "compiler/analysis/Totals.h"
 #include "compiler/plan/InlaPlan.h"
@@ -46,6 +47,9 @@ public:
         discrete.insert(unknown);
     }
     summation = findSummation(dependence, discrete);
+    for (const int unknown : all)
+      if (conjugateOf(unknown) && !options.samplers.contains(arrayName(unknown)))
+        addConjugateEffects(dependence, unknown, *conjugateOf(unknown), summation);
     std::variant<Step, Declined> whole = planWhitenedStep();
     if (auto *step = std::get_if<Step>(&whole)) {
       plan.steps = {std::move(*step)};
@@ -226,7 +230,8 @@ private:
     // anyway, exact draws are cheaper for what has them, except that effects and their variances
     // stay together.
     UnknownSet nuts;
-    if (smooth.size() == open.size() && summation.unknowns.empty() &&
+    if (smooth.size() == open.size() &&
+        std::ranges::all_of(summation.groups, &Summation::Group::separate) &&
         (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
       for (const int unknown : withoutGibbs)
         if (UnknownSet linked = dependence.connectedTo({unknown}, smooth);

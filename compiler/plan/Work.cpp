@@ -14,7 +14,7 @@ double workAtOneInstance(const Expr &node) {
     return 0.4;
   if (!isCostly(node->op))
     return 0.08;
-  return node->op >= Op::NormalQuantile ? 20 : 1;
+  return isSlow(node->op) ? 20 : 1;
 }
 
 template <class Plate>
@@ -53,7 +53,7 @@ double gradientWork(const Dependence &dependence, const Summation &summation,
     total += workOfLoop(density);
   for (const Summation::Weight &weight : summation.weights)
     total += workOfLoop(weight);
-  const runtime::DiscreteSum &sum = summation.sum;
+  const runtime::TableSum &sum = summation.sum;
   return 10 * kCall + 2 * total + kTableEntry * static_cast<double>(sum.known.size()) +
          kSeriesFactor * static_cast<double>(sum.counts.size() * sum.counts.factorCount());
 }

@@ -44,6 +44,7 @@ private:
         proposal[i] = position[i] + jump[i];
       }
       const double proposed = evaluate(proposal);
+      tally.invalid += proposed == -INFINITY ? 1 : 0;
       const double chance = std::exp(std::min(0.0, proposed - current));
       accepted = state.random.uniform() < chance;
       if (accepted) {

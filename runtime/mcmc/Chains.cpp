@@ -1,5 +1,6 @@
 #include "runtime/mcmc/Chains.h"
 
+#include <cmath>
 #include <future>
 
 namespace lacewing::runtime {
@@ -116,6 +117,23 @@ bool Chains::hasUnsuitedSampler() const {
     return std::ranges::any_of(chain->samplers,
                                [](const auto &sampler) { return sampler->isUnsuited(); });
   });
+}
+
+bool Chains::replaceStragglers() {
+  const auto massOf = [](const Chain &chain) {
+    return (chain.samplers.size() == 1 ? chain.samplers[0]->logMass() : std::nullopt)
+        .value_or(std::pair<double, double>(-INFINITY, INFINITY));
+  };
+  const Chain &best = **std::ranges::max_element(
+      chains, {}, [&](const auto &chain) { return massOf(*chain).first; });
+  bool any = false;
+  for (const auto &chain : chains)
+    if (massOf(*chain).second < massOf(best).first) {
+      std::ranges::copy(best.state.cells(), chain->state.cells().begin());
+      chain->samplers[0] = model.samplers[0](chain->state);
+      any = true;
+    }
+  return any;
 }
 
 std::int64_t Chains::length() const {

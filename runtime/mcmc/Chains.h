@@ -33,6 +33,9 @@ public:
   void thinByHalf();
   bool takeSmallerSteps();
   [[nodiscard]] bool hasUnsuitedSampler() const;
+  /// Restarts each chain that sits where the posterior has next to no mass, from the state of the
+  /// best one. Returns whether there was any.
+  bool replaceStragglers();
 
   [[nodiscard]] std::size_t size() const { return chains.size(); }
   /// The draws that each chain has kept.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace lacewing::runtime {
 namespace {
@@ -14,6 +15,8 @@ constexpr double kWatchedRhat = 1.05;
 /// Past this the early draws are more likely transient than slowly mixing.
 constexpr double kTransientRhat = 1.1;
 constexpr std::int64_t kShortestRun = 100;
+/// Effective draws for each iteration, below which a short warm-up is followed by a longer one.
+constexpr double kPoorEfficiency = 0.08;
 
 /// A diagnostic that is undefined, as for a constant or a rare indicator, is skipped.
 double shortfallOf(const Summary &summary, double ess, double rhat) {
@@ -74,7 +77,7 @@ private:
 Assessment runUntilConverged(Chains &chains, const ChainModel &model, const StoppingRule &rule) {
   Assessor assessor(chains, model, rule);
   const Assessment &now = assessor.result;
-  if (!chains.warmUp(rule.warmup))
+  if (!chains.warmUp(rule.warmup) || (chains.replaceStragglers() && !chains.warmUp(rule.warmup)))
     return assessor.finish(Ending::Stopped);
   if (rule.mostEvaluations && chains.hasUnsuitedSampler())
     return assessor.finish(Ending::Unsuited);
@@ -84,7 +87,8 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
 
   const double share = rule.ess / static_cast<double>(chains.size());
   const auto mostKept = std::max(10 * kShortestRun, static_cast<std::int64_t>(6 * share));
-  auto length = std::max(kShortestRun, static_cast<std::int64_t>(1.1 * share));
+  auto length = std::clamp(static_cast<std::int64_t>(1.1 * share), kShortestRun, 3 * kShortestRun);
+  bool retuned = false;
   for (std::string stage = "sampling";;) {
     if (!chains.draw(length, stage))
       return assessor.finish(Ending::Stopped);
@@ -100,8 +104,16 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
       return assessor.finish(Ending::Converged);
 
     const Summary &worst = now.summaries[now.worst];
-    if (rule.mostEvaluations && now.shortfall * static_cast<double>(now.tally.evaluations) >
-                                    *rule.mostEvaluations * rule.ess)
+    const double ess = std::fmin(worst.essBulk, worst.essTail);
+    if (rule.mostEvaluations && !std::exchange(retuned, true) &&
+        ess < kPoorEfficiency * static_cast<double>(length * chains.thin * std::ssize(chains))) {
+      if (!chains.warmUp(3 * rule.warmup))
+        return assessor.finish(Ending::Stopped);
+      length *= 2;
+      continue;
+    }
+    if (rule.mostEvaluations &&
+        static_cast<double>(now.tally.evaluations) > *rule.mostEvaluations * ess)
       return assessor.finish(Ending::Unsuited);
     const std::int64_t room = (rule.mostIterations - chains.iterations()) / chains.thin;
     if (room < length / 8)
@@ -117,8 +129,7 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
     }
     for (; length > mostKept; length = length / 2 + 1)
       chains.thinByHalf();
-    stage = fmt::format("sampling: ESS {:.0f} of {:.0f}", std::fmin(worst.essBulk, worst.essTail),
-                        rule.ess);
+    stage = fmt::format("sampling: ESS {:.0f} of {:.0f}", ess, rule.ess);
   }
 }
 

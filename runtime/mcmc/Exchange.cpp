@@ -58,6 +58,7 @@ private:
         moves.push_back(propose(colour.members[k], scale[k]));
       target->evaluate(colour, state);
       for (std::size_t k = 0; k < scale.size(); ++k) {
+        tally.invalid += densities[k] == -INFINITY ? 1 : 0;
         const bool accepted =
             moves[k].inBounds && densities[k] - current[k] > -state.random.exponential();
         if (accepted) {

@@ -56,6 +56,7 @@ private:
         member.logJacobian = member.coordinates.write(member.proposal, state);
       }
       target->evaluate(colour, state);
+      tally.invalid += std::ranges::count(densities, -INFINITY);
       for (std::size_t k = 0; k < members.size(); ++k)
         decide(members[k], densities[k] + members[k].logJacobian);
     }

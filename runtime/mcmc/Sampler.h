@@ -1,6 +1,8 @@
 #pragma once
 #include "runtime/model/Routine.h"
 
+#include <optional>
+
 namespace lacewing::runtime {
 
 /// What a sampler has counted since warm-up ended.
@@ -11,12 +13,15 @@ struct Tally {
   std::int64_t failures = 0;
   /// Of the whole density, where a sampler counts them.
   std::int64_t evaluations = 0;
+  /// Metropolis proposals that had no density, and so were rejected.
+  std::int64_t invalid = 0;
 
   Tally &operator+=(const Tally &other) {
     trajectories += other.trajectories;
     divergences += other.divergences;
     failures += other.failures;
     evaluations += other.evaluations;
+    invalid += other.invalid;
     return *this;
   }
 };
@@ -35,6 +40,10 @@ public:
 
   /// Warm-up has shown that another sampler would do better.
   [[nodiscard]] virtual bool isUnsuited() const { return false; }
+
+  /// After warm-up, the log of the posterior mass near the chain, if the sampler can tell: the
+  /// least and the most that it may be, up to a constant that all chains share.
+  [[nodiscard]] virtual std::optional<std::pair<double, double>> logMass() const { return {}; }
 
   void step() {
     move();

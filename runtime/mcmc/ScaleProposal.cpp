@@ -11,9 +11,10 @@ namespace lacewing::runtime {
 namespace {
 
 /// A proposal that is too narrow sticks in the tails, and one too wide only wastes a few draws.
-const double kTempering = getenv("TEMP") ? atof(getenv("TEMP")) : 0.9;
-const double kWideShare = getenv("WS") ? atof(getenv("WS")) : 0.3,
-             kWidening = getenv("WW") ? atof(getenv("WW")) : 2;
+constexpr double kTempering = 0.9;
+/// Some draws are spread further, for the curved tails that no axis follows.
+constexpr double kWideShare = 0.3;
+constexpr double kWidening = 2;
 /// No axis is longer, however flat the summit.
 constexpr double kLongestAxis = 3;
 

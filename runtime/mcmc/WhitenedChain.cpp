@@ -108,6 +108,10 @@ void WhitenedChain::observe(bool curvature) {
     whitening.observeCurvature(now.point);
 }
 
+double WhitenedChain::logMass() const {
+  return logDensityOf(*frame, now) + 0.5 * dot(now.u, now.u);
+}
+
 double WhitenedChain::publish() {
   whitening.enter(*frame);
   model.gradient.coordinates.write(now.point.position, state);

@@ -36,6 +36,10 @@ public:
   /// Adopts that map, and fits the proposal for t. The point stays.
   [[nodiscard]] bool refit();
 
+  [[nodiscard]] std::span<const double> scales() const { return frame->scales; }
+  [[nodiscard]] std::span<const double> effects() const { return now.point.position; }
+  /// The log ratio of the density to its normal approximation, which estimates the mass nearby.
+  [[nodiscard]] double logMass() const;
   /// Brings the state up to date, and returns the log density.
   double publish();
 

@@ -1,26 +1,21 @@
 #include "runtime/mcmc/WhitenedHmc.h"
 
+#include "runtime/math/Limits.h"
 #include "runtime/mcmc/DualAveraging.h"
+#include "runtime/mcmc/LagOne.h"
 #include "runtime/mcmc/WhitenedChain.h"
 
-#include <cstdio>
-#include <cstdlib>
 #include <numbers>
 #include <utility>
 
 namespace lacewing::runtime {
 namespace {
 
-double knob(const char *n, double d) {
-  const char *s = getenv(n);
-  return s ? atof(s) : d;
-}
 /// A quarter turn takes a standard normal to an independent point.
 constexpr double kQuarterTurn = std::numbers::pi / 2;
-constexpr int kMostSteps = 32;
-const std::array kAcceptanceTargets{knob("ACC", 0.87), 0.98};
-const double kT0 = knob("T0", 1.1), kT1 = knob("T1", 0.25), kTriple = knob("TRI", 0.04),
-             kWalk = knob("WALK", 0.06), kMoves = knob("MOVES", 0), kLeast = knob("LEAST", 1);
+/// In a quarter turn.
+constexpr double kMostSteps = 32;
+constexpr std::array kAcceptanceTargets{0.87, 0.98};
 /// The shares of warm-up after which the map is fitted again.
 constexpr std::array kWindowEnds{0.08, 0.25, 0.6};
 
@@ -35,54 +30,79 @@ public:
     window = 0;
     averaging = DualAveraging(kAcceptanceTargets.at(caution));
     averaging.restart(angle);
+    stretchIfSlow();
   }
 
-  bool takeSmallerSteps() override { return ++caution < kAcceptanceTargets.size(); }
+  bool takeSmallerSteps() override {
+    return std::exchange(caution, kAcceptanceTargets.size() - 1) == 0;
+  }
   [[nodiscard]] bool isUnsuited() const override {
     return broken || angle * kMostSteps < kQuarterTurn;
   }
 
+  [[nodiscard]] std::optional<std::pair<double, double>> logMass() const override {
+    if (broken || recent.iterations == 0)
+      return std::pair(-kInfinity, broken ? -kInfinity : kInfinity);
+    // The estimate is too high by the divergence from the approximation, which grows with the size.
+    const double doubt = 12 + 0.05 * static_cast<double>(chain.effects().size());
+    const double estimate = recent.logMass / recent.iterations;
+    return std::pair(isUnsuited() ? -kInfinity : estimate - doubt, estimate + doubt);
+  }
+
 private:
+  /// Sums over the iterations of warm-up since the map was fitted.
+  struct Recent {
+    double iterations = 0;
+    double logMass = 0;
+    double scaleProposals = 0;
+    double scaleAcceptance = 0;
+  };
+
   void move() override {
+    // The smallest unknowns come first, and tend to be the slowest.
+    constexpr std::size_t kMostWatched = 48;
     if (!std::exchange(started, true))
       broken = !chain.start();
     if (broken) {
       ++tally.failures;
       return;
     }
-    const WhitenedChain::Outcome outcome = moveEffects();
-    ++tally.trajectories;
-    tally.divergences += outcome.divergent ? 1 : 0;
-    moveScales();
-    if (adapting > 0)
-      adapt(outcome.acceptance);
+    const double acceptance = moveEffects();
+    if (!chain.scales().empty())
+      moveScales();
+    if (adapting > 0) {
+      adapt(acceptance);
+    } else {
+      effectsLag.observe(chain.effects().first(std::min(chain.effects().size(), kMostWatched)));
+      scalesLag.observe(chain.scales());
+    }
     state[model->gradient.density.result] = chain.publish();
   }
 
-  /// Now and then the steps are much smaller, for the places where the density is steep.
-  WhitenedChain::Outcome moveEffects() {
-    const double duration = kQuarterTurn * (kT0 + kT1 * state.random.uniform());
-    const double steps =
-        std::max(kLeast, std::floor(kQuarterTurn / angle + state.random.uniform()));
-    if (steps > kMostSteps)
-      return take(angle * kMostSteps, kMostSteps);
-    return take(duration, static_cast<int>(steps) * (state.random.uniform() < kTriple ? 3 : 1));
-  }
-
-  WhitenedChain::Outcome take(double duration, int steps) {
+  /// Goes a little past a quarter turn, as the posterior is wider than its curvature says. Now and
+  /// then the steps are much smaller, for the places where the density is steep.
+  double moveEffects() {
+    constexpr double kCarefulShare = 0.04;
+    const double turns = std::pow(stretch, 0.5 + 0.5 * state.random.uniform());
+    const double step = std::max(angle, kQuarterTurn / kMostSteps);
+    const int steps =
+        std::max(1, static_cast<int>(turns * kQuarterTurn / step + state.random.uniform())) *
+        (state.random.uniform() < kCarefulShare ? 3 : 1);
+    const double duration =
+        turns * kQuarterTurn * (1.1 + 0.25 * state.random.uniform()) * angle / step;
+    const WhitenedChain::Outcome outcome = chain.moveEffects(duration, steps);
+    ++tally.trajectories;
+    tally.divergences += outcome.divergent ? 1 : 0;
     tally.evaluations += steps;
-    work += steps * model->stepWork;
-    return chain.moveEffects(duration, steps);
+    return outcome.acceptance;
   }
 
   void moveScales() {
-    const double kWalkShare = kWalk;
-    if (model->scales.size() == 0)
-      return;
+    constexpr double kWalkShare = 0.06;
     for (int turn = 0; turn < scaleMoves; ++turn) {
-      scaleAcceptance += chain.moveScales(true).acceptance;
-      ++scaleProposals;
-      work += model->scaleWork;
+      const double acceptance = chain.moveScales(true).acceptance;
+      recent.scaleAcceptance += acceptance;
+      ++recent.scaleProposals;
       ++tally.evaluations;
     }
     if (state.random.uniform() < kWalkShare * scaleMoves)
@@ -92,83 +112,84 @@ private:
   void adapt(double acceptance) {
     averaging.observe(acceptance);
     angle = adapting == 1 ? averaging.averaged() : averaging.current();
-    if (adapting == 1) {
-      if (getenv("LWD"))
-        fprintf(stderr, "angle %.3f scaleacc %.2f colours %zu work %.0f %.0f lp %.1f", angle,
-                scaleAcceptance / scaleProposals, model->hessian->colourCount(), model->scaleWork,
-                model->stepWork, chain.publish());
+    ++recent.iterations;
+    recent.logMass += chain.logMass();
+    if (adapting == 1)
       chooseScaleMoves();
-      if (kMoves > 0)
-        scaleMoves = int(kMoves);
-      if (getenv("LWD"))
-        fprintf(stderr, " moves %d\n", scaleMoves);
-    }
-    if (window == kWindowEnds.size())
-      return;
+    if (window < kWindowEnds.size())
+      learnMap();
+  }
+
+  void learnMap() {
+    constexpr int kRemembered = 6;
+    constexpr int kRememberedEvery = 3;
     const auto endOf = [&](std::size_t k) {
       return static_cast<int>(kWindowEnds.at(k) * warmupLength);
     };
     const int left = endOf(window) - (warmupLength - adapting + 1);
     const int length = endOf(window) - (window > 0 ? endOf(window - 1) : 0);
-
     // Hessians take about twice the gradients that the window's trajectories do.
-    const int spacing =
-        std::max(1, static_cast<int>(static_cast<double>(model->hessian->colourCount()) *
-                                     std::min(angle / kQuarterTurn, 1.0) / 2));
-    chain.observe(left % std::min(spacing, std::max(length / 2, 1)) == 0);
-    if (window + 1 == kWindowEnds.size() && left > 0 && left % 3 == 0 && left < 3 * knob("KEEP", 6))
-      chain.remember();
-    if (left > 0)
+    const auto colours = static_cast<double>(model->hessian->colourCount());
+    const int spacing = static_cast<int>(colours * std::min(angle / kQuarterTurn, 1.0) / 2);
+    chain.observe(left % std::max(std::min(spacing, length / 2), 1) == 0);
+    if (left > 0) {
+      if (window + 1 == kWindowEnds.size() && left % kRememberedEvery == 0 &&
+          left < kRemembered * kRememberedEvery)
+        chain.remember();
       return;
-    if (getenv("LWD"))
-      fprintf(stderr, "  window angle %.3f scaleacc %.2f lp %.1f\n", averaging.averaged(),
-              scaleAcceptance / scaleProposals, chain.publish());
+    }
     broken = !chain.refit();
     angle = std::min(1.3 * averaging.averaged(), 2 * kQuarterTurn);
     averaging.restart(angle);
-    scaleAcceptance = scaleProposals = 0;
+    recent = {};
     ++window;
   }
 
   /// The number of moves of the scales that gives the least work for each effective draw.
   void chooseScaleMoves() {
-    constexpr int kMostMoves = 12;
-    const double effectsWork = model->stepWork * (std::max(1.0, kQuarterTurn / angle) + 0.5);
-    const double stay = scaleProposals > 0 ? 1 - scaleAcceptance / scaleProposals : 0;
-    const auto work = [this, effectsWork, stay](int moves) {
-      const double correlation = std::max(std::pow(stay, moves), 0.3);
-      return correlation < 1
-                 ? (effectsWork + moves * model->scaleWork) * (1 + correlation) / (1 - correlation)
-                 : INFINITY;
+    constexpr int kMostMoves = 8;
+    // The effects leave about this much in any case.
+    constexpr double kLeastCorrelation = 0.3;
+    const double effectsWork =
+        model->stepWork * (std::max(1.0, stretch * kQuarterTurn / angle) + 0.5);
+    const double stay =
+        std::min(1 - recent.scaleAcceptance / std::max(recent.scaleProposals, 1.0), 0.99);
+    const auto workOf = [&](int moves) {
+      const double correlation = std::max(std::pow(stay, moves), kLeastCorrelation);
+      return (effectsWork + moves * model->scaleWork) * (1 + correlation) / (1 - correlation);
     };
-    for (scaleMoves = 1; scaleMoves < kMostMoves && !(work(scaleMoves) < work(scaleMoves + 1));)
+    for (scaleMoves = 1; scaleMoves < kMostMoves && workOf(scaleMoves + 1) < workOf(scaleMoves);)
       ++scaleMoves;
+  }
+
+  /// Along a direction that is s times as wide as the map has it, a quarter turn leaves the
+  /// correlation cos(pi / 2s).
+  void stretchIfSlow() {
+    constexpr double kSlow = 0.6;
+    constexpr double kMostStretch = 8;
+    const double correlation = std::exchange(effectsLag, {}).greatest();
+    if (correlation > std::max(kSlow, std::exchange(scalesLag, {}).greatest()))
+      stretch = std::min(stretch * kQuarterTurn / std::acos(correlation), kMostStretch);
   }
 
   std::shared_ptr<const WhitenedModel> model;
   WhitenedChain chain;
   bool started = false;
-  double work = 0;
-
-public:
-  ~WhitenedHmc() {
-    if (getenv("LWD"))
-      fprintf(stderr, "WORK %f\n", work);
-  }
-
-private:
   bool broken = false;
   std::size_t caution = 0;
 
   /// Of one step.
   double angle = kQuarterTurn / 2;
+  /// The most quarter turns in a trajectory.
+  double stretch = 1;
   int scaleMoves = 1;
+
   DualAveraging averaging{kAcceptanceTargets[0]};
   int warmupLength = 0;
   std::size_t window = 0;
-  /// Sums since the last fit.
-  double scaleAcceptance = 0;
-  double scaleProposals = 0;
+  Recent recent;
+  LagOne effectsLag;
+  LagOne scalesLag;
 };
 
 } // namespace

@@ -14,7 +14,8 @@ class State {
 public:
   State(std::span<const double> cells, std::size_t size, const Random &generator)
       // Scratch that is never touched costs nothing with calloc.
-      : random(generator), storage(static_cast<double *>(std::calloc(size + 1, sizeof(double)))) {
+      : random(generator), cellCount(cells.size()),
+        storage(static_cast<double *>(std::calloc(size + 1, sizeof(double)))) {
     if (!storage)
       throw std::bad_alloc();
     std::ranges::copy(cells, storage.get());
@@ -22,6 +23,9 @@ public:
 
   [[nodiscard]] double *memory() const { return storage.get(); }
   double &operator[](std::int64_t cell) const { return storage.get()[cell]; }
+
+  /// The model's cells.
+  [[nodiscard]] std::span<double> cells() const { return {storage.get(), cellCount}; }
 
   Random random;
   /// Counts samplers' steps, so that one can tell whether what it cached still holds.
@@ -31,6 +35,7 @@ private:
   struct Free {
     void operator()(double *pointer) const { std::free(pointer); }
   };
+  std::size_t cellCount;
   std::unique_ptr<double, Free> storage;
 };
 

@@ -41,7 +41,7 @@ void gradient(benchmark::State &timer, MakeCase makeCase) {
   Jit jit;
   Workshop workshop(dependence, jit);
   const Plan plan = makePlan(dependence, {Method::Mcmc});
-  const runtime::GradientModel model = buildGradient(workshop, plan.steps.at(0).unknowns, {});
+  const runtime::GradientModel model = buildGradient(workshop, {plan.steps.at(0).unknowns, {}, {}});
   jit.finish();
   runtime::State state(program.values, workshop.memorySize(), {1, 0});
   runtime::ModelTarget target(model, state);
