@@ -12,8 +12,7 @@ using UnknownSet = std::set<int>;
 /// Why an analysis found no match, in words for `explain`.
 struct Declined {
   std::string reason;
-  /// Of a gradient: the density is smooth, but no formula gives its derivative.
-  bool onlyLacksFormula = false;
+  
 };
 
 /// Which unknowns each part of the posterior may depend on. It errs only towards too many.

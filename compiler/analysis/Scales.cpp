@@ -14,13 +14,6 @@ using namespace ir;
 /// One proposal for all of them is accepted too seldom past this.
 constexpr std::size_t kMostScales = 12;
 
-bool mayBeNormal(const Program &program, const Unknown &unknown) {
-  return unknown.space == Space::Centred
-             ? std::ranges::all_of(unknown.members.cells,
-                                   [&](Cell cell) { return program.bounds.upper[cell] > 0; })
-             : program.isUnbounded(unknown);
-}
-
 std::size_t freedomOf(const Program &program, const Unknown &unknown) {
   runtime::Coordinates coordinates;
   coordinates.addAll(unknown.space, unknown.members, program.bounds);
@@ -38,7 +31,7 @@ LatentField findQuadraticTerms(const Dependence &dependence, const UnknownSet &c
   LatentField field;
   std::map<int, FieldTerm> terms;
   for (const int unknown : order) {
-    if (!mayBeNormal(program, program.unknowns[unknown]))
+    if (program.unknowns[unknown].space != Space::Centred && !program.isUnbounded(program.unknowns[unknown]))
       continue;
     field.unknowns.insert(unknown);
     std::map<int, FieldTerm> changed;

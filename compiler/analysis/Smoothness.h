@@ -10,4 +10,8 @@ namespace lacewing {
 /// support, or a function with no known derivative. Kinks (`abs`, `max`, `sort`) do no harm.
 [[nodiscard]] std::map<int, Declined> findRoughUnknowns(const Dependence &dependence);
 
+/// The same, but a few walls between unknowns, as in an order constraint, do no harm. They suit a
+/// sampler that can give up if it keeps hitting one.
+[[nodiscard]] std::map<int, Declined> findRoughUnknownsWithinWalls(const Dependence &dependence);
+
 } // namespace lacewing

@@ -4,6 +4,7 @@
 #include "compiler/ir/Schedule.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lacewing {
 namespace {
@@ -44,6 +45,9 @@ private:
   bool absorbComparison(const Density &density, const Expr &part) {
     if (!part.is(Op::Less) && !part.is(Op::LessEqual))
       return false;
+    // As `step(a - b)` writes b <= a.
+    if (part[0].is(0) && part[1].is(Op::Sub))
+      return absorbComparison(density, make(part->op, {part[1][1], part[1][0]}));
     const bool isLower = part[0].isData();
     const Expr &access = part[isLower ? 1 : 0];
     const Expr &limit = part[isLower ? 0 : 1];
@@ -107,6 +111,9 @@ private:
 void absorbBounds(Program &program) {
   BoundFinder finder(program);
   for (Density &density : program.densities) {
+    // A one that is observed with the probability of a condition imposes the condition.
+    if (density.value.is(Op::Log) && density.value[0]->range.binary())
+      density.support = both(density.support, std::exchange(density.value, 0.0)[0]);
     density.domain = finder.absorb(density, density.domain);
     density.support = finder.absorb(density, density.support);
   }

@@ -122,7 +122,8 @@ private:
       starts.drawStatesBy(step.summation);
     std::vector<runtime::State> states;
     for (std::size_t chain = 0; chain < std::size_t(options.chains); ++chain)
-      states.push_back(start(workshop, chain, inits.size() < 2 || chain >= inits.size()));
+      states.push_back(reached.empty() ? start(workshop, chain, inits.size() < 2 || chain >= inits.size())
+                                       : starts.find(workshop.memorySize(), {options.seed, static_cast<std::uint32_t>(chain)}, reached[chain], false));
     runtime::Chains chains(model, std::move(states), options.threads, watch);
     chains.thin = options.thin;
     time("start");
@@ -142,6 +143,9 @@ private:
     const runtime::Assessment assessment = runUntilConverged(chains, model, rule);
     time("sample");
 
+    reached.clear();
+    for (std::size_t chain = 0; whitened && chain < chains.size() && !chains.hasUnsuitedSampler(); ++chain)
+      reached.emplace_back(chains.cells(chain).begin(), chains.cells(chain).end());
     std::string stuck;
     for (std::size_t step = 0; step < plan.steps.size(); ++step)
       if (chains.tally(step).failures > 0)
@@ -162,6 +166,8 @@ private:
   Analysed analysed;
   Starts starts;
   std::vector<std::vector<double>> inits;
+  /// By chain, where the last plan ended, if the next may start there.
+  std::vector<std::vector<double>> reached;
   Jit jit;
   Fit fit;
 };

@@ -67,6 +67,16 @@ Simplified simplifyProduct(const Expr &a, const Expr &b) {
   return {};
 }
 
+/// The logistic function, as users spell it out: 1 / (1 + exp(-x)) or exp(x) / (1 + exp(x)).
+Simplified simplifyOdds(const Expr &a, const Expr &b) {
+  if (!b.is(Op::Add) || !(b[0].is(1) || b[1].is(1)))
+    return {};
+  const Expr &odds = b[b[0].is(1) ? 1 : 0];
+  if (!odds.is(Op::Exp) || !(a.is(1) || a == odds))
+    return {};
+  return make(Op::Logistic, {a.is(1) ? -odds[0] : odds[0]});
+}
+
 Simplified simplifyPower(const Expr &base, const Expr &exponent) {
   if (exponent.is(0) || exponent.is(1))
     return exponent.is(0) ? 1.0 : base;
@@ -132,7 +142,7 @@ Simplified simplify(Op op, const std::vector<Expr> &operands) {
   case Op::Div:
     if (a.is(1) && b.is(Op::Div) && b[0].is(1))
       return b[1];
-    return when(b.is(1) || (a.is(0) && b->range.nonzero()), a);
+    return b.is(1) || (a.is(0) && b->range.nonzero()) ? a : simplifyOdds(a, b);
   case Op::Neg:
     return a.is(Op::Neg) ? Simplified(a[0]) : std::nullopt;
   case Op::Square:

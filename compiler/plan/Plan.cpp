@@ -90,7 +90,7 @@ private:
         }))
       whitening = Declined{"other samplers were asked for"};
     else if (options.route == Route::Whitened)
-      whitening = planWhitened(dependence, rough, rest, summation);
+      whitening = planWhitened(dependence, rest, summation);
     if (const auto *declined = std::get_if<Declined>(&whitening)) {
       if (insist)
         failUnfit(unknownsNamed(forced->first)[0], SamplerKind::Whitened, declined->reason);

@@ -1,5 +1,6 @@
 #include "compiler/plan/WhitenedPlan.h"
 
+#include "compiler/analysis/Smoothness.h"
 #include "compiler/plan/Work.h"
 
 #include <fmt/core.h>
@@ -23,10 +24,11 @@ constexpr double kVectorWork = 1.5;
 } // namespace
 
 std::variant<WhitenedPlan, Declined> planWhitened(const Dependence &dependence,
-                                                  const std::map<int, Declined> &rough,
+                                                  
                                                   const UnknownSet &unknowns,
                                                   const Summation &summation) {
   const Program &program = dependence.program;
+  const std::map<int, Declined> rough = findRoughUnknownsWithinWalls(dependence);
   const auto nameOf = [&](int unknown) { return program.nameOf(program.unknowns[unknown]); };
   const auto blame = [&](int unknown) {
     return Declined{
@@ -35,14 +37,11 @@ std::variant<WhitenedPlan, Declined> planWhitened(const Dependence &dependence,
   if (!dependence.throughCuts().empty())
     return Declined{"the model has a cut"};
   for (const int unknown : unknowns)
-    if (program.unknowns[unknown].space == Space::Whole || dependence.isUndirected(unknown))
+    if (rough.contains(unknown))
       return blame(unknown);
 
   WhitenedPlan plan{findScales(dependence, unknowns, summation.unknowns), unknowns};
   std::erase_if(plan.effects, [&](int unknown) { return plan.scales.unknowns.contains(unknown); });
-  for (const auto &[unknown, why] : rough)
-    if (plan.effects.contains(unknown) || (unknowns.contains(unknown) && !why.onlyLacksFormula))
-      return blame(unknown);
   if (plan.effects.empty())
     return Declined{"no unknown is continuous"};
   if (plan.scales.leftOut)

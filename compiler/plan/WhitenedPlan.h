@@ -16,10 +16,10 @@ struct WhitenedPlan {
   double stepWork = 0;
 };
 
-/// For all of `unknowns`, if they are continuous, the density is smooth in all but the scales, and
+/// For all of `unknowns`, if the density is smooth in them and
 /// the linear algebra costs less than the steps that it saves.
 [[nodiscard]] std::variant<WhitenedPlan, Declined>
-planWhitened(const Dependence &dependence, const std::map<int, Declined> &rough,
+planWhitened(const Dependence &dependence, 
              const UnknownSet &unknowns, const Summation &summation);
 
 } // namespace lacewing

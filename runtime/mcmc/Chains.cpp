@@ -131,7 +131,7 @@ bool Chains::replaceStragglers() {
     if (massOf(*chain).second < massOf(best).first) {
       std::ranges::copy(best.state.cells(), chain->state.cells().begin());
       chain->samplers[0] = model.samplers[0](chain->state);
-      any = true;
+      chain->samplers[0]->startsTypical = any = true;
     }
   return any;
 }

@@ -33,11 +33,12 @@ public:
   void thinByHalf();
   bool takeSmallerSteps();
   [[nodiscard]] bool hasUnsuitedSampler() const;
-  /// Restarts each chain that sits where the posterior has next to no mass, from the state of the
+  /// Restarts each chain that sits where the posterior has next to no mass or where its sampler is lost, from the state of the
   /// best one. Returns whether there was any.
   bool replaceStragglers();
 
   [[nodiscard]] std::size_t size() const { return chains.size(); }
+  [[nodiscard]] std::span<const double> cells(std::size_t chain) const { return chains[chain]->state.cells(); }
   /// The draws that each chain has kept.
   [[nodiscard]] std::int64_t length() const;
   /// By each chain, warm-up included.

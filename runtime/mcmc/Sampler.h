@@ -54,6 +54,8 @@ public:
   }
 
   Tally tally;
+  /// The chain starts from a draw of the posterior.
+  bool startsTypical = false;
 
 protected:
   virtual void move() = 0;

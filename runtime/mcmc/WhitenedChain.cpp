@@ -166,6 +166,7 @@ bool WhitenedChain::refit() {
 /// there.
 bool WhitenedChain::findMode() {
   constexpr int kMostSteps = 40;
+  constexpr double kFirstMove = 2;
   const double close = 0.1 * std::sqrt(now.u.size());
   const auto tryLength = [&](double length) {
     std::ranges::fill(trial.u, 0);
@@ -182,12 +183,17 @@ bool WhitenedChain::findMode() {
       return false;
     if (step == kMostSteps || dot(frame->shift, frame->shift) <= close)
       return true;
-    double length = 1;
-    while (!tryLength(length))
-      if ((length /= 4) < 1e-20)
+    // A step starts short and grows while it gains. That keeps it from leaping onto a plateau, and
+    // carries it up the side of an exponential, where a full one falls far short.
+    whitening.colour(*frame, std::vector<double>(now.u.size()), trial.point.position);
+    addMultiple(trial.point.position, -1, now.point.position);
+    const auto [least, most] = std::ranges::minmax(trial.point.position);
+    double length = std::min(1.0, std::exp2(std::floor(std::log2(kFirstMove / std::max(-least, most)))));
+    bool shrunk = false;
+    for (; !tryLength(length); shrunk = true)
+      if (!((length /= 4) > 1e-30))
         return true;
-    // On the side of an exponential, a full step falls far short.
-    while (length >= 1 && length < 1000 && tryLength(length *= 2)) {
+    while (!shrunk && length < 1000 && tryLength(length *= 2)) {
     }
   }
 }
@@ -201,12 +207,18 @@ bool WhitenedChain::scatter() {
   return false;
 }
 
-bool WhitenedChain::start() {
+bool WhitenedChain::start(bool isTypical) {
   constexpr int kMostRounds = 10;
   model.gradient.coordinates.read(state, now.point.position);
   model.scales.read(state, frame->scales);
   whitening.enter(*frame);
-  if (!now.point.evaluate(target) || !findMode())
+  if (!now.point.evaluate(target))
+    return false;
+  if (isTypical) {
+    observe(true);
+    return refit();
+  }
+  if (!findMode())
     return false;
   for (int round = 0; !frame->scales.empty() && round < kMostRounds; ++round) {
     if (!scatter())

@@ -18,9 +18,9 @@ public:
 
   WhitenedChain(const WhitenedModel &description, State &chain);
 
-  /// Moves from the values in the state to near the mode, and fits the map there. False if it finds
+  /// Moves from the values in the state to near the mode, unless they are typical, and fits the map there. False if it finds
   /// no point with a density.
-  [[nodiscard]] bool start();
+  [[nodiscard]] bool start(bool isTypical);
 
   /// Hamiltonian dynamics in u for the time `duration`, split so that a standard normal is followed
   /// exactly and only the rest of the density causes error (Shahbaba and others 2014).

@@ -37,16 +37,19 @@ public:
     return std::exchange(caution, kAcceptanceTargets.size() - 1) == 0;
   }
   [[nodiscard]] bool isUnsuited() const override {
-    return broken || angle * kMostSteps < kQuarterTurn;
+    constexpr double kLeastAcceptance = 0.03;
+    return broken || angle * kMostSteps < kQuarterTurn || recent.scaleAcceptance < kLeastAcceptance * recent.scaleProposals;
   }
 
   [[nodiscard]] std::optional<std::pair<double, double>> logMass() const override {
-    if (broken || recent.iterations == 0)
-      return std::pair(-kInfinity, broken ? -kInfinity : kInfinity);
+    if (isUnsuited() || !std::isfinite(recent.logMass))
+      return std::pair(-kInfinity, -kInfinity);
+    if (recent.iterations == 0)
+      return {};
     // The estimate is too high by the divergence from the approximation, which grows with the size.
     const double doubt = 12 + 0.05 * static_cast<double>(chain.effects().size());
     const double estimate = recent.logMass / recent.iterations;
-    return std::pair(isUnsuited() ? -kInfinity : estimate - doubt, estimate + doubt);
+    return std::pair(estimate - doubt, estimate + doubt);
   }
 
 private:
@@ -62,7 +65,7 @@ private:
     // The smallest unknowns come first, and tend to be the slowest.
     constexpr std::size_t kMostWatched = 48;
     if (!std::exchange(started, true))
-      broken = !chain.start();
+      broken = !chain.start(startsTypical);
     if (broken) {
       ++tally.failures;
       return;
@@ -116,6 +119,7 @@ private:
     recent.logMass += chain.logMass();
     if (adapting == 1)
       chooseScaleMoves();
+    if (adapting == 1 && getenv("LWD")) fprintf(stderr, "angle %.3f stretch %.1f acc %.2f moves %d mass %.1f t0 %.2f\n", angle, stretch, recent.scaleAcceptance / recent.scaleProposals, scaleMoves, recent.logMass / recent.iterations, chain.scales().empty() ? 0 : chain.scales()[0]); //DEBUG
     if (window < kWindowEnds.size())
       learnMap();
   }

@@ -20,7 +20,8 @@ Whitening::Whitening(const WhitenedModel &description, State &chain, Target &den
     return;
   overField = field.emplace(model.field, state).zeros();
   for (const auto &[i, j] : field->pattern().entries())
-    fieldSlots.emplace_back(field->pattern().slot(i, j),
+    if (model.fieldPlaces[i] >= 0 && model.fieldPlaces[j] >= 0)
+ fieldSlots.emplace_back(field->pattern().slot(i, j),
                             pattern.slot(model.fieldPlaces[i], model.fieldPlaces[j]));
 }
 
@@ -36,7 +37,7 @@ void Whitening::expandField(std::span<const double> x) {
     return;
   const std::vector<Cell> &cells = field->model().cells;
   for (std::size_t k = 0; k < cells.size(); ++k)
-    state[cells[k]] = x[model.fieldPlaces[k]];
+    state[cells[k]] = model.fieldPlaces[k] < 0 ? 0 : x[model.fieldPlaces[k]];
   field->model().prepare.run(state);
   field->model().expand.routine.run(state);
 }
@@ -46,7 +47,8 @@ void Whitening::addFieldSlope(double times, std::span<double> out) {
     return;
   field->gradient(overField);
   for (std::size_t k = 0; k < model.fieldPlaces.size(); ++k)
-    out[model.fieldPlaces[k]] += times * overField[k];
+    if (model.fieldPlaces[k] >= 0)
+ out[model.fieldPlaces[k]] += times * overField[k];
 }
 
 void Whitening::addFieldCurvature(double times, std::span<double> out) {
@@ -124,9 +126,13 @@ void Whitening::observeCurvature(const Point &point) {
   for (std::size_t i = 0; i < diagonalSlots.size(); ++i)
     conditionalSd[i] =
         std::min(1 / std::sqrt(std::abs(precision[diagonalSlots[i]])), 100 * conditionalSd[i]);
-  addMultiple(next.curvature, 1, precision);
   expandField(point.position);
-  addFieldCurvature(-1, next.curvature);
+  addFieldCurvature(-1, precision);
+  // Across a constraint the curvature may be zero, which the error of differences could make negative.
+  for (const std::vector<std::int32_t> &sum : model.sums)
+    for (const std::int32_t i : sum)
+      precision[diagonalSlots[i]] += 1e-4 * std::abs(precision[diagonalSlots[i]]);
+  addMultiple(next.curvature, 1, precision);
   ++curvatureCount;
 }
 

@@ -22,7 +22,7 @@ struct WhitenedModel {
   std::shared_ptr<const SparseHessian> hessian;
   ConstrainedCholesky::Groups sums;
   /// The terms that are quadratic in x with coefficients that depend on t, if there are any, and
-  /// the place in x of each of their cells.
+  /// the place in x of each of their cells: negative for one that is held at zero.
   std::shared_ptr<const FieldStructure> field;
   std::vector<std::int32_t> fieldPlaces;
   /// What moving t costs, and what a step of x does, in the same units.
