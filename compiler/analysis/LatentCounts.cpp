@@ -31,9 +31,8 @@ struct CountTerms {
 std::optional<CountTerms> splitByCount(const Dependence &dependence, const Density &density,
                                        const UnknownSet &group, std::map<Cell, Gammas> &gammas) {
   std::vector<Expr> accesses = loadsOf(density.roots());
-  std::erase_if(accesses, [&](const Expr &access) {
-    return !overlap(dependence.sources(access).direct, group);
-  });
+  std::erase_if(accesses,
+                [&](const Expr &access) { return !dependence.involves({access}, group); });
   if (accesses.size() != 1 || dependence.involves({density.domain, density.support}, group))
     return std::nullopt;
   const Expr n = accesses[0];

@@ -1,6 +1,6 @@
 #include "compiler/analysis/StateCases.h"
 
-#include "compiler/analysis/Terms.h"
+#include "compiler/analysis/Assumption.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,56 +18,10 @@ constexpr double kMostUnrolled = 16;
 constexpr double kMostGrowth = 40;
 constexpr double kFewInstances = 1e5;
 
-/// Replaces accesses by values, and settles the stochastic indices that they made.
-Rewriter assuming(const Program &program, std::vector<std::pair<Expr, Expr>> values) {
-  return Rewriter([&program, values = std::move(values)](const Expr &node,
-                                                         Rewriter &self) -> std::optional<Expr> {
-    if (!node.is(Op::Load))
-      return std::nullopt;
-    if (!node->candidates) {
-      const auto found = std::ranges::find(values, node[0], &std::pair<Expr, Expr>::first);
-      return found == values.end() ? node : found->second;
-    }
-    const Expr offset = self(node[1]);
-    if (!offset.isData())
-      return std::nullopt;
-    const Expr cell = node[0] + offset;
-    const std::int64_t count = cell->uniform ? 1 : cell->column->size;
-    for (std::int64_t k = 0; k < count; ++k)
-      if (program.roles[cell.wholeAt(k)] != Role::Data)
-        return load(cell, node->range);
-    return tabulate(count, [&](std::int64_t k) { return program.values[cell.wholeAt(k)]; });
-  });
-}
-
-/// Errs towards calling an instance possible.
-std::vector<bool> findPossible(const Program &program, const Density &plate) {
-  std::vector<bool> possible(plate.count, true);
-  const auto ruleOut = [&](auto isImpossible) {
-    for (std::int64_t k = 0; k < plate.count; ++k)
-      possible[k] = possible[k] && !isImpossible(k);
-  };
-  for (const Expr &condition : conjuncts(both(plate.domain, plate.support)))
-    if (condition.isData())
-      ruleOut([&](std::int64_t k) { return condition.at(k) == 0; });
-  for (const Term &term : termsInUnknowns(plate.value)) {
-    const Expr &f = term.statistic;
-    if (f.is(1))
-      ruleOut([&](std::int64_t k) { return term.coefficient.at(k) == -INFINITY; });
-    else if (f.is(Op::Log) && f[0].is(Op::Load) && !f[0]->candidates)
-      ruleOut([&](std::int64_t k) {
-        const Cell cell = f[0][0].wholeAt(k);
-        return term.coefficient.at(k) > 0 && program.roles[cell] == Role::Data &&
-               program.values[cell] == 0;
-      });
-  }
-  return possible;
-}
-
 class CaseFinder {
 public:
   CaseFinder(const Dependence &graph, const UnknownSet &unknowns)
-      : dependence(graph), program(graph.program), group(unknowns),
+      : dependence(graph), program(graph.program), group(unknowns), assumer(graph),
         variableAt(program.cellCount(), -1) {}
 
   std::variant<StateCases, Declined> find() {
@@ -76,6 +30,11 @@ public:
     for (const int index : dependence.densitiesOf(group)) {
       const Density &density = program.densities[index];
       const std::vector<Expr> accesses = accessesIn(density);
+      if (std::ranges::any_of(loadsOf(density.roots()), [&](const Expr &access) {
+            return overlap(dependence.sources(access).indirect, group);
+          }))
+        return Declined{dependence.describe(density) +
+                        " reads it through a sum, a recursion or a table"};
       if (accesses.size() > 2)
         return Declined{dependence.describe(density) + " reads more than two discrete values"};
       if (!std::ranges::all_of(accesses,
@@ -168,22 +127,24 @@ private:
   void addCase(const Density &density, const std::vector<Expr> &accesses, Expr combination) {
     Case &added =
         found.cases.emplace_back(density, std::vector<std::array<Setting, 2>>(density.count));
-    std::vector<std::pair<Expr, Expr>> values;
-    for (const Expr &access : accesses) {
+    ExprMap<Expr> values;
+    for (std::size_t side = 0; const Expr &access : accesses) {
       const Expr rest = floor(combination / widthOf(access));
       const Expr value = combination - rest * widthOf(access) + access->range.lower;
       for (std::int64_t k = 0; k < density.count; ++k) {
         const Cell cell = access[0].wholeAt(k);
         if (variableAt[cell] < 0)
           addVariable(cell, program.values[cell], program.values[cell]);
-        added.settings[k][values.size()] = {variableAt[cell], value.wholeAt(k)};
+        added.settings[k][side] = {variableAt[cell], value.wholeAt(k)};
       }
-      values.emplace_back(access[0], value);
+      for (const Expr &same : loadsOf(density.roots()))
+        if (same[0] == access[0] && !same->candidates)
+          values.emplace(same, value);
+      ++side;
       combination = rest;
     }
-    Rewriter assume = assuming(program, std::move(values));
-    added.plate.rewrite(assume);
-    added.possible = findPossible(program, added.plate);
+    added.plate = assumer.assume(density, std::move(values));
+    added.possible = assumer.findPossible(added.plate);
   }
 
   /// Rules out each state that some term gives no weight, whatever its other variable does. Returns
@@ -239,6 +200,7 @@ private:
   const Dependence &dependence;
   const Program &program;
   const UnknownSet &group;
+  Assumer assumer;
   std::vector<std::int32_t> variableAt;
   std::vector<Source> sources;
   StateCases found;

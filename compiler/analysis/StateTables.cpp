@@ -1,6 +1,6 @@
 #include "compiler/analysis/StateTables.h"
 
-#include "compiler/analysis/StateCases.h"
+#include "compiler/analysis/Histories.h"
 
 #include <fmt/core.h>
 
@@ -48,7 +48,7 @@ public:
     return true;
   }
 
-  Summation::Group build(const UnknownSet &group) {
+  Summation::Group build(const UnknownSet &group, std::string_view roots) {
     findOriginals();
     layOut();
     for (std::size_t index = 0; index < cases.cases.size(); ++index)
@@ -61,11 +61,11 @@ public:
     std::string method =
         free > trees.size()
             ? fmt::format("by the forward algorithm on {} chains or trees", trees.size())
-            : fmt::format("over the states of {} separate values", free);
+            : fmt::format("over the states of {} {}", free, roots);
     if (distinct < trees.size())
       method += fmt::format(", of which {} are distinct", distinct);
     if (free < variables.size())
-      method += fmt::format("; the data fix {} values", variables.size() - free);
+      method += fmt::format("; the data fix {} more", variables.size() - free);
     return {group, method, free == trees.size()};
   }
 
@@ -147,7 +147,7 @@ private:
   }
 
   void layOut() {
-    auto &[counts, forest, effects, known, forced] = summation.sum;
+    auto &[counts, forest, effects, histories, known, forced] = summation.sum;
     std::map<std::array<std::int32_t, 3>, std::vector<std::int32_t>> shapes; // the deepest first
     for (std::int32_t variable = 0; variable < std::ssize(variables); ++variable)
       if (const Node &node = nodes[variable]; node.tree < 0)
@@ -244,12 +244,17 @@ private:
 std::variant<Summation::Group, Declined>
 addStateTables(const Dependence &dependence, const UnknownSet &group, Summation &summation) {
   const std::variant<StateCases, Declined> cases = findStateCases(dependence, group);
-  if (const auto *declined = std::get_if<Declined>(&cases))
-    return *declined;
-  TableBuilder builder(std::get<StateCases>(cases), summation);
-  if (!builder.findTrees())
-    return Declined{"the links between its values form a loop"};
-  return builder.build(group);
+  if (const auto *pairs = std::get_if<StateCases>(&cases))
+    if (TableBuilder builder(*pairs, summation); builder.findTrees())
+      return builder.build(group, "separate values");
+  if (std::optional<Histories> histories = findHistories(dependence, group)) {
+    TableBuilder builder(histories->cases, summation);
+    builder.findTrees();
+    std::ranges::move(histories->lists, std::back_inserter(summation.sum.histories));
+    return Summation::Group{group, builder.build(group, "small sets of linked values").method};
+  }
+  const auto *declined = std::get_if<Declined>(&cases);
+  return declined ? *declined : Declined{"the links between its values form a loop"};
 }
 
 } // namespace lacewing

@@ -14,17 +14,13 @@ namespace {
 
 using namespace ir;
 
-/// What keeps the cells of `group` from being replaced by their values, if anything.
-std::optional<Declined> findIndirectUse(const Dependence &dependence, const UnknownSet &group) {
+std::optional<Declined> findStochasticIndex(const Dependence &dependence, const UnknownSet &group) {
   for (const int index : dependence.densitiesOf(group)) {
     const Density &density = dependence.program.densities[index];
-    for (const Expr &access : loadsOf(density.roots())) {
-      if (overlap(dependence.sources(access).indirect, group))
-        return Declined{dependence.describe(density) +
-                        " reads it through a sum, a recursion or a table"};
-      if (access->candidates && overlap(dependence.sources(access).direct, group))
+    for (const Expr &access : loadsOf(density.roots()))
+      if (const auto &[direct, indirect] = dependence.sources(access);
+          access->candidates && (overlap(direct, group) || overlap(indirect, group)))
         return Declined{dependence.describe(density) + " picks it with a stochastic index"};
-    }
   }
   return std::nullopt;
 }
@@ -85,7 +81,7 @@ Summation findSummation(const Dependence &dependence, const UnknownSet &candidat
   for (UnknownSet open = candidates; !open.empty();) {
     const UnknownSet group = dependence.connectedTo({*open.begin()}, open);
     std::erase_if(open, [&](int unknown) { return group.contains(unknown); });
-    if (const std::optional<Declined> obstacle = findIndirectUse(dependence, group))
+    if (const std::optional<Declined> obstacle = findStochasticIndex(dependence, group))
       settle(group, *obstacle);
     else if (addLatentCounts(dependence, group, counts, summation))
       settle(group,

@@ -10,7 +10,7 @@ namespace {
 
 using namespace ir;
 
-constexpr std::size_t kMostNodes = 600;
+constexpr std::size_t kMostNodes = 1000;
 
 void rewrite(Density &plate, Rewriter &rewriter) { plate.rewrite(rewriter); }
 void rewrite(Computation &plate, Rewriter &rewriter) { plate.value = rewriter(plate.value); }

@@ -59,13 +59,20 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
                             std::move(recorded),
                             {}};
   std::optional<Cell> logDensity;
-  // A step that sums states out is the only one, so they are needed only for what is recorded.
+  // A step that sums unknowns out is the only one. So they, and the stored values that only their
+  // own densities read, are needed only for what is recorded.
   const auto addRedraw = [&](runtime::Routine redraw, const Summation &summation) {
-    if (logDensity && std::ranges::none_of(summation.unknowns, [&](int unknown) {
+    if (summation.unknowns.empty())
+      return;
+    if (!logDensity)
+      read.assign(read.size(), true);
+    const std::vector<Computation> stored = neededFor(workshop.dependence.stored, read);
+    if (std::ranges::none_of(summation.unknowns, [&](int unknown) {
           return std::ranges::any_of(program.unknowns[unknown].members.cells,
                                      [&](Cell cell) { return read[cell]; });
         }))
-      return;
+      redraw = {};
+    redraw.append(workshop.compile(stored));
     redraw.append(model.report);
     model.report = std::move(redraw);
   };

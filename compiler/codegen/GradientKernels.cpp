@@ -25,6 +25,13 @@ public:
         shift(shared.shifts()[0]), computed(shared.dependence.descendantsOf(unknowns)) {
     for (const Density &density : request.summation.densitiesOf(workshop.dependence, unknowns))
       densities.push_back(workshop.partInvolving(density, unknowns));
+    if (request.summation.unknowns.empty())
+      return;
+    std::vector<Density> readers = densities;
+    for (const Summation::Weight &weight : request.summation.weights)
+      readers.push_back({.count = weight.count, .value = weight.value});
+    std::vector<bool> read = cellsRead(readers, program.cellCount());
+    computed = neededFor(computed, read);
   }
 
   runtime::GradientModel build() {

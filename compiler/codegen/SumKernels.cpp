@@ -38,6 +38,7 @@ Routine SumKernels::drawing(Routine filling) const {
   filling.add(hostKernel(1, [sum = sum, first = tables](State &state, std::int32_t) {
     sum->draw(&state[first], state);
   }));
+  filling.append(workshop.compile(workshop.dependence.descendantsOf(summation.unknowns)));
   return filling;
 }
 

@@ -70,7 +70,7 @@ Summit climb(const LogDensityFunction &logDensity, std::span<const double> start
         x += step;
         value = next;
       }
-    if (resolved && value == before)
+    if (resolved && value - before < tolerance / 20)
       break;
   }
   return {{x.begin(), x.end()},

@@ -12,66 +12,65 @@ using Layer = DiscreteForest::Layer;
 /// A weight this far below the largest counts as none, which keeps exp on its fast path.
 constexpr double kLeastLogWeight = -300;
 constexpr double kLeastWeight = 1e-130;
-/// Nodes are taken so many at a time that their rows stay in cache.
-constexpr std::int32_t kBatch = 256;
 
-/// Turns the log weights of each node's states into probabilities, and gives the log of their sum.
-/// An entry that is not a number has no weight.
-LACEWING_VECTORISED void normalise(double *__restrict rows, std::int32_t states,
-                                   std::ptrdiff_t stride, std::int32_t count,
-                                   double *__restrict logSums) {
-  double sums[kBatch];
-  for (std::int32_t n = 0; n < count; ++n) {
-    logSums[n] = -kInfinity;
-    sums[n] = 0;
+/// Turns the log weights of a paired table into probabilities of each node's states, and gives the
+/// log of their sum for each state of the parent. An entry that is not a number has no weight.
+LACEWING_VECTORISED void normalise(double *__restrict table, const Layer &layer,
+                                   std::ptrdiff_t givens, double *__restrict logSums,
+                                   double *__restrict sums) {
+  const std::ptrdiff_t size = layer.size;
+  const auto forEachRow = [&](auto visit) __attribute__((always_inline)) {
+    for (std::ptrdiff_t given = 0; given < givens; ++given)
+      for (std::ptrdiff_t state = 0; state < layer.states; ++state)
+        for (std::ptrdiff_t n = 0; n < size; ++n)
+          visit(table[(given * layer.states + state) * size + n], given * size + n);
+  };
+  const std::size_t count = givens * size;
+  for (std::size_t k = 0; k < count; ++k) {
+    logSums[k] = -kInfinity;
+    sums[k] = 0;
   }
-  for (double *row = rows; row < rows + states * stride; row += stride)
-    for (std::int32_t n = 0; n < count; ++n)
-      logSums[n] = row[n] > logSums[n] ? row[n] : logSums[n];
-  for (double *row = rows; row < rows + states * stride; row += stride) {
-    for (std::int32_t n = 0; n < count; ++n) {
-      const double gap = row[n] - logSums[n];
-      row[n] = gap > kLeastLogWeight ? gap : kLeastLogWeight;
-    }
-    exponentiate({row, std::size_t(count)});
-    for (std::int32_t n = 0; n < count; ++n)
-      sums[n] += row[n];
+  forEachRow([&](double entry, std::ptrdiff_t k) {
+    logSums[k] = entry > logSums[k] ? entry : logSums[k];
+  });
+  forEachRow([&](double &entry, std::ptrdiff_t k) {
+    const double gap = entry - logSums[k];
+    entry = gap > kLeastLogWeight ? gap : kLeastLogWeight;
+  });
+  exponentiate({table, count * layer.states});
+  forEachRow([&](double entry, std::ptrdiff_t k) { sums[k] += entry; });
+  double *shares = sums + count;
+  for (std::size_t k = 0; k < count; ++k) {
+    sums[k] = sums[k] > 1 ? sums[k] : 1;
+    shares[k] = 1 / sums[k];
   }
-  double shares[kBatch];
-  for (std::int32_t n = 0; n < count; ++n) {
-    sums[n] = sums[n] > 1 ? sums[n] : 1;
-    shares[n] = 1 / sums[n];
-  }
-  for (double *row = rows; row < rows + states * stride; row += stride)
-    for (std::int32_t n = 0; n < count; ++n) {
-      const double weight = row[n] > kLeastWeight ? row[n] : 0;
-      row[n] = weight * shares[n];
-    }
-  takeLogarithms({sums, std::size_t(count)});
-  for (std::int32_t n = 0; n < count; ++n)
-    logSums[n] += sums[n];
+  forEachRow([&](double &entry, std::ptrdiff_t k) {
+    const double weight = entry > kLeastWeight ? entry : 0;
+    entry = weight * shares[k];
+  });
+  takeLogarithms({sums, count});
+  for (std::size_t k = 0; k < count; ++k)
+    logSums[k] += sums[k];
 }
 
 /// Leaves in each paired table the probability of the node's state given its parent's.
 double passToRoots(const std::vector<Layer> &layers, double *tables) {
+  thread_local std::vector<double> scratch;
   double total = 0;
-  double messages[kBatch];
   for (const Layer &layer : layers) {
-    const std::size_t block = std::size_t(layer.states) * layer.size;
-    for (std::int32_t given = 0; given < std::max(layer.parentStates, 1); ++given) {
-      double *rows = tables + layer.paired + given * block;
-      if (layer.parentStates > 0)
-        addMultiple({rows, block}, 1, {tables + layer.single, block});
-      for (std::int32_t first = 0; first < layer.size; first += kBatch) {
-        const std::int32_t count = std::min(kBatch, layer.size - first);
-        normalise(rows + first, layer.states, layer.size, count, messages);
-        if (layer.parentStates == 0)
-          total += dot({messages, std::size_t(count)}, std::span(layer.copies).subspan(first));
-        else
-          for (std::int32_t n = first; n < first + count; ++n)
-            tables[layer.parentEntries[n] + given * layer.parentStrides[n]] += messages[n - first];
-      }
-    }
+    const std::ptrdiff_t block = layer.states * layer.size;
+    const std::ptrdiff_t givens = std::max(layer.parentStates, 1);
+    scratch.resize(std::max<std::size_t>(scratch.size(), 3 * givens * layer.size));
+    double *messages = scratch.data();
+    for (std::ptrdiff_t given = 0; given < layer.parentStates; ++given)
+      for (std::ptrdiff_t k = 0; k < block; ++k)
+        tables[layer.paired + given * block + k] += tables[layer.single + k];
+    normalise(tables + layer.paired, layer, givens, messages, messages + givens * layer.size);
+    if (layer.parentStates == 0)
+      total += dot(layer.copies, scratch);
+    for (std::int32_t given = 0; given < layer.parentStates; ++given)
+      for (std::int32_t n = 0; n < layer.size; ++n)
+        tables[layer.parentEntries[n] + given * layer.parentStrides[n]] += *messages++;
   }
   return total;
 }

@@ -53,6 +53,10 @@ void TableSum::draw(double *tables, State &state) const {
   }
   for (const auto &[cell, value] : forced)
     state[cell] = value;
+  for (const auto &[cells, values] : histories)
+    for (std::size_t next = static_cast<std::size_t>(state[cells[0]]) * cells.size();
+         const Cell cell : cells)
+      state[cell] = values[next++];
 }
 
 std::vector<std::int32_t> TableSum::representatives() const {

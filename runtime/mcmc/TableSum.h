@@ -15,9 +15,17 @@ struct TableSum {
     std::vector<Cell> cells;
   };
 
+  /// Linked cells that are one variable of the forest, which it draws into the first of them.
+  struct History {
+    std::vector<Cell> cells;
+    /// For each of its states, a value for each cell.
+    std::vector<std::int8_t> values;
+  };
+
   CountSeries counts;
   DiscreteForest forest;
   std::vector<Effects> effects;
+  std::vector<History> histories;
   /// The part of each entry that the data fix.
   std::vector<double> known;
   /// Variables that the data leave one value, and that value.

@@ -38,7 +38,8 @@ public:
   }
   [[nodiscard]] bool isUnsuited() const override {
     constexpr double kLeastAcceptance = 0.03;
-    return broken || angle * kMostSteps < kQuarterTurn || recent.scaleAcceptance < kLeastAcceptance * recent.scaleProposals;
+    return broken || angle * kMostSteps < kQuarterTurn ||
+           recent.scaleAcceptance < kLeastAcceptance * recent.scaleProposals;
   }
 
   [[nodiscard]] std::optional<std::pair<double, double>> logMass() const override {
@@ -119,7 +120,6 @@ private:
     recent.logMass += chain.logMass();
     if (adapting == 1)
       chooseScaleMoves();
-    if (adapting == 1 && getenv("LWD")) fprintf(stderr, "angle %.3f stretch %.1f acc %.2f moves %d mass %.1f t0 %.2f\n", angle, stretch, recent.scaleAcceptance / recent.scaleProposals, scaleMoves, recent.logMass / recent.iterations, chain.scales().empty() ? 0 : chain.scales()[0]); //DEBUG
     if (window < kWindowEnds.size())
       learnMap();
   }
