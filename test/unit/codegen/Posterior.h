@@ -51,7 +51,7 @@ private:
         if (std::optional<NormalEffects> found = findNormalEffects(dependence, unknown))
           rescaled.push_back(std::move(*found));
     }
-    return buildGradient(workshop, all, rescaled);
+    return buildGradient(workshop, {all, {}, rescaled});
   }
 
   const ir::Program program;
