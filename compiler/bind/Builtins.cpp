@@ -272,7 +272,9 @@ std::optional<Tensor> lowerBuiltin(Lowering &lowering, const ast::Expr &call, Sc
     checkArity(call, arity, scope.place(call));
     Call lowered{lowering, call, scope, {}};
     for (const ast::Expr &operand : call.operands) {
-      if (!operand.label.empty())
+      const bool counts =
+          call.name == "rep" && operand.label == "times" && &operand == &call.operands.back();
+      if (!operand.label.empty() && !counts)
         Diagnostic(problem::kArgumentLabel, operand.range, call.name, operand.label).raise();
       lowered.operands.push_back(lowering.lower(operand, scope));
     }

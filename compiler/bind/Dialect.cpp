@@ -54,6 +54,9 @@ std::optional<Dialect> evidentDialect(const ast::File &file, const Dataset &data
       ir::forEachExpr(loop->values, seen);
     ir::forEachExpr(relation.target, seen);
     ir::forEachExpr(relation.value, seen);
+    // Only NIMBLE writes the bound around the distribution.
+    seen.nimble |=
+        !relation.bounds.empty() && relation.bounds[0].range.begin < relation.value.range.begin;
     seen.bugs |= std::ranges::count(relation.bounds, 'C', &ast::Bound::letter) > 0;
   }
   if (seen.nimble)

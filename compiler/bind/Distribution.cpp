@@ -11,6 +11,8 @@ using ir::Op;
 
 namespace {
 
+constexpr int kMostMeanings = 8;
+
 /// The point at which `isBefore` turns false, by a bisection that is unrolled into one expression.
 /// The first steps find its order of magnitude, and the rest its digits.
 Expr findBoundary(const std::function<Expr(const Expr &)> &isBefore, bool whole) {
@@ -65,6 +67,14 @@ std::vector<const ast::Definition *> candidatesFor(const ir::Library &library,
   return all.empty() ? std::vector{&first} : all;
 }
 
+const ast::Definition &meaningOf(const ir::Library &library, const ast::Definition &definition) {
+  const ast::Definition *found = &definition;
+  for (int depth = 0; depth < kMostMeanings; ++depth)
+    if (const auto meaning = ir::clauseArguments(*found, "means"); !meaning.empty())
+      found = candidatesFor(library, *meaning[0])[0];
+  return *found;
+}
+
 Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller) {
   for (const ast::Definition *definition : candidatesFor(lowering.context.library, call)) {
     Scope scope = lowering.enter(*definition, call, caller);
@@ -78,7 +88,7 @@ Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller
     const std::vector<const ast::Expr *> meaning = ir::clauseArguments(*definition, "means");
     if (meaning.empty())
       return scope;
-    if (scope.depth < 8)
+    if (scope.depth < kMostMeanings)
       return enterDistribution(lowering, *meaning[0], scope);
   }
   Diagnostic(problem::kBadDefinition, caller.place(call), call.name,

@@ -9,6 +9,9 @@ namespace lacewing::bind {
 /// The definitions whose parameters fit the number and the names of the arguments, in order.
 [[nodiscard]] std::vector<const ast::Definition *> candidatesFor(const ir::Library &library,
                                                                  const ast::Expr &call);
+/// The definition at the end of its chain of `means`, as far as that shows without the data.
+[[nodiscard]] const ast::Definition &meaningOf(const ir::Library &library,
+                                               const ast::Definition &definition);
 /// The scope of the definition that `call` comes to. Of several with one name it is the first whose
 /// parameters fit and whose `when` holds; one that `means` another leads on to that.
 [[nodiscard]] Scope enterDistribution(Lowering &lowering, const ast::Expr &call, Scope &caller);

@@ -96,7 +96,7 @@ Tensor mapCall(Lowering &lowering, Quantity quantity, ast::Expr law, ast::Expr f
                const Flags &flags, Scope &caller) {
   const ast::Definition &definition = *candidatesFor(lowering.context.library, law)[0];
   const auto isScalar = [](const ast::Expr &e) { return e.kind == ast::Expr::Kind::Name; };
-  if (!isScalar(*definition.variate))
+  if (!isScalar(*meaningOf(lowering.context.library, definition).variate))
     return evaluateCall(lowering, quantity, law, first, flags, caller);
   std::vector<ast::Expr *> mapped{&first};
   if (std::ranges::all_of(definition.parameters, isScalar))

@@ -164,8 +164,10 @@ Tensor Lowering::lowerVariable(const ast::Expr &expr, Scope &scope) {
   if (const std::optional<Tensor> local = lookUp(expr.name, scope))
     return subsetOfTensor(*local, lowerIndices(expr, scope), expr,
                           std::max(local->rank(), expr.operands.size()));
-  if (speaksR(scope) && expr.kind == Kind::Name && (expr.name == "TRUE" || expr.name == "FALSE"))
-    return Expr(expr.name == "TRUE" ? 1.0 : 0.0);
+  static const std::map<std::string, double> constantsOfR{
+      {"TRUE", 1}, {"FALSE", 0}, {"Inf", INFINITY}};
+  if (speaksR(scope) && expr.kind == Kind::Name && constantsOfR.contains(expr.name))
+    return Expr(constantsOfR.at(expr.name));
   if (!scope.definition) {
     const int array = context.arrayNamed(expr);
     return select(array, lowerIndices(expr, scope), expr);

@@ -64,9 +64,10 @@ public:
     addConditions(body, observed);
     for (const ast::Expr *term : ir::clauseArguments(definition, "logdensity"))
       factors.push_back({Factor::Kind::Term, lowering.lower(*term, body)});
+    const Expr logMass =
+        truncation.any() ? distribution.logMass(truncation.lower, truncation.upper) : 0.0;
     if (truncation.any())
-      factors.push_back(
-          {Factor::Kind::Term, -distribution.logMass(truncation.lower, truncation.upper)});
+      factors.push_back({Factor::Kind::Term, -logMass});
 
     std::optional<Tensor> draw;
     if (observed != Observed::Wholly) {
@@ -78,7 +79,8 @@ public:
       if (parents && !mutual)
         addParents(*parents);
     }
-    const bool simulated = draw && observed == Observed::None && !censoring.any() && !box.any();
+    const bool simulated =
+        draw && observed == Observed::None && !censoring.any() && !box.any() && leavesRoom(logMass);
     if (simulated)
       builder.assign(target,
                      truncation.any() ? distribution.drawBetween(truncation.lower, truncation.upper)
@@ -92,7 +94,7 @@ public:
 private:
   void readBounds(Observed observed) {
     for (const ast::Bound &bound : syntax.bounds) {
-      const Box ends{lowerEnd(bound.lower), lowerEnd(bound.upper)};
+      const Box ends{lowerEnd(bound.lower, -INFINITY), lowerEnd(bound.upper, INFINITY)};
       if (bound.letter == 'I')
         checkEitherMeaning(bound, ends);
       // An improper density has no mass to divide by, so a bound only confines it.
@@ -116,12 +118,30 @@ private:
     }
   }
 
-  std::optional<Tensor> lowerEnd(const ast::Expr &end) {
+  /// Whether the truncation is never empty. One that may be constrains the node's parents.
+  [[nodiscard]] bool leavesRoom(const Expr &logMass) const {
+    const auto mayFail = [&](const Expr &condition, bool ifUnknown) {
+      const Expr holds = resolveWhole(store, builder.domain, condition);
+      return holds.isData() ? firstFailure(holds).has_value() : ifUnknown;
+    };
+    if (!truncation.any())
+      return true;
+    if (truncation.lower && truncation.upper &&
+        mayFail(atMost(*truncation.lower, *truncation.upper), true))
+      return false;
+    return !mayFail(less(-INFINITY, logMass),
+                    ir::hasClause(definition, "support") &&
+                        !isFixed(Box{truncation.lower, truncation.upper}));
+  }
+
+  std::optional<Tensor> lowerEnd(const ast::Expr &end, double none) {
     if (end.kind == ast::Expr::Kind::Empty)
       return std::nullopt;
     Tensor value = lowering.lower(end, counters);
     if (value.rank() > 0)
       builder.checkShapes(value.extents, target.extents, end.range);
+    else if (value.scalar().is(none))
+      return std::nullopt;
     return value;
   }
 

@@ -33,10 +33,8 @@ const ast::Definition &definitionOf(const Example &example) {
 }
 
 bool takes(const Example &example, const std::string &space) {
-  const ast::Definition *definition = &definitionOf(example);
-  while (ir::hasClause(*definition, "means"))
-    definition = bind::candidatesFor(library(), *ir::clauseArguments(*definition, "means")[0])[0];
-  const auto spaces = ir::clauseArguments(*definition, "values");
+  const auto spaces =
+      ir::clauseArguments(bind::meaningOf(library(), definitionOf(example)), "values");
   return !spaces.empty() && spaces[0]->name == space;
 }
 

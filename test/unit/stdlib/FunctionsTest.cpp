@@ -72,6 +72,8 @@ TEST(Functions, ArrayFunctionsKeepOrderAndShape) {
       {"seq(0, 0.3, 0.1)", {0, 0.1, 0.2, 0.3}},
       {"seq(7, 2, -2)", {7, 5, 3}},
       {"diag(c(4, 5))", {4, 0, 0, 5}},
+      {"diag(Q[1:2, ])", {-0.9, -0.8}},
+      {"rep(4, times = 2)", {4, 4}},
       {"diag(2)", {1, 0, 0, 1}},
       {"interp.lin(3, c(1, 2, 6), c(5, 7, 9))", {7.5}},
   });
