@@ -164,7 +164,9 @@ void solveOde(const OdeSystem &system, std::span<const double> times, double tol
   if (!(tolerance > 0) || std::ranges::any_of(origins, [](double t) { return std::isnan(t); }) ||
       !std::ranges::is_sorted(origins) || !std::ranges::is_sorted(times) || times[0] < origins[0])
     return;
-  OdePath path(system, solution.size() / times.size(), tolerance, times.back());
+  // The errors of the steps add up, and at the usual 1e-3 they visibly shift a posterior.
+  constexpr double kLoosest = 1e-6;
+  OdePath path(system, solution.size() / times.size(), std::min(tolerance, kLoosest), times.back());
   path.enter(0);
   for (std::size_t row = 0, block = 1; row < times.size(); ++row) {
     for (; block < origins.size() && origins[block] <= times[row]; ++block) {

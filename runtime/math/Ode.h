@@ -19,7 +19,7 @@ struct OdeSystem {
 /// is also an origin is after the jump. Rows that cannot be reached are NaN.
 ///
 /// It uses Dormand-Prince 5(4), and a Rosenbrock method once the system turns out to be stiff, to
-/// an absolute and relative `tolerance` in each step.
+/// an absolute and relative `tolerance` in each step, or 1e-6 if that is smaller.
 void solveOde(const OdeSystem &system, std::span<const double> times, double tolerance,
               std::span<double> solution);
 
