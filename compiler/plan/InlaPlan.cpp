@@ -16,7 +16,7 @@ std::size_t mostHyperparameters(const Program &program, const LatentField &field
   std::size_t size = 0;
   for (const int unknown : field.unknowns)
     size += program.unknowns[unknown].members.cells.size();
-  return std::clamp<std::size_t>(size / 5, 3, 10);
+  return std::clamp<std::size_t>(size / 4, 3, 10);
 }
 
 bool isPeriodic(const Dependence &dependence) {

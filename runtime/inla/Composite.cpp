@@ -74,7 +74,9 @@ std::vector<DesignPoint> layDesign(Explorer &explorer, const Frame &frame, int p
   for (const SpherePoint &point : rule) {
     const Eigen::VectorXd z = vectorOf(point.z);
     const bool onAxis = std::ranges::count(point.z, 0.0) == size - 1;
-    requests.push_back({frame.at(z - 2 * normal.dot(z) * normal), explorer.centre, {1e-3, onAxis}});
+    requests.push_back({frame.at(z - 2 * normal.dot(z) * normal),
+                        explorer.centre,
+                        {1, onAxis && explorer.doubtsRule}});
   }
   std::vector<DesignPoint> points;
   for (Explorer::Visit &visit : explorer.visit(requests, false)) {

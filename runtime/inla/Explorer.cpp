@@ -28,12 +28,38 @@ bool Explorer::centreOn(std::span<const double> position, double widestSd) {
   expansion = main.propagation.expansion(sites);
   main.pairs.take(main.propagation.tilted);
   shapes = main.pairs.shapes(main.marginals(sites.mean));
-  // The noise matters as far as it changes over the hyperparameters' posterior.
-  constexpr double kMostNoise = 0.025;
-  const double noise = main.pairs.sums(6).noise * std::min(1.0, 2 * widestSd) / kMostNoise;
-  probes = 2 * static_cast<int>(std::fmin(noise * noise / 2, 31)) + 2;
+  // An error in the log density matters as far as it changes over the hyperparameters' posterior.
+  constexpr double kMostNoise = 0.02, kNegligible = 1e-3;
+  const double share = std::min(1.0, 2 * widestSd);
+  doubtsRule = widestSd > 0.05 || sites.level > 0;
+  const PairTerms::Sums trial = main.pairs.sums(6);
+  const double noise = trial.noise * share / kMostNoise;
+  const bool small = std::abs(trial.third) + std::abs(trial.fourth) + trial.noise < kNegligible;
+  probes = small && widestSd < 0.2 ? 0 : 2 * static_cast<int>(std::fmin(noise * noise / 2, 31)) + 2;
   centre = std::make_shared<const Sites>(std::move(sites));
   return true;
+}
+
+void Explorer::findTrends(std::span<const double> steps) {
+  std::vector<Sites> found;
+  for (std::size_t axis = 0; axis < steps.size(); ++axis) {
+    std::vector<double> position = centre->position;
+    position[axis] += steps[axis];
+    std::optional<Sites> next = settle(position);
+    if (!next)
+      return;
+    next->add(-1, *centre);
+    next->add(1 / steps[axis] - 1, Sites(*next));
+    found.push_back(std::move(*next));
+  }
+  trends = std::move(found);
+}
+
+Sites Explorer::predict(Sites sites, std::span<const double> position) const {
+  for (std::size_t axis = 0; axis < trends.size(); ++axis)
+    if (position[axis] != sites.position[axis])
+      sites.add(position[axis] - sites.position[axis], trends[axis]);
+  return sites;
 }
 
 double Explorer::work() const {
@@ -51,8 +77,8 @@ std::vector<SkewedNormal> Explorer::marginals(Conditional &at, const Sites &site
 }
 
 std::optional<Sites> Explorer::settle(std::span<const double> position) {
-  Sites sites = *centre;
-  if (watch.mustStop() || !std::isfinite(main.propagation.fit(position, sites, {1e-3, false})))
+  Sites sites = predict(*centre, position);
+  if (watch.mustStop() || !std::isfinite(main.propagation.fit(position, sites, {3, false})))
     return std::nullopt;
   return sites;
 }
@@ -61,13 +87,15 @@ Explorer::Visit Explorer::visit(Conditional &worker, const Request &request, boo
   DesignPoint point{request.position, -INFINITY};
   if (watch.mustStop())
     return {point};
-  Sites sites = *request.start;
+  Sites sites = predict(*request.start, request.position);
   point.logDensity = worker.propagation.fit(request.position, sites, request.effort);
   if (!std::isfinite(point.logDensity))
     return {point};
   point.quadratureError = worker.propagation.quadratureError;
-  worker.pairs.take(worker.propagation.tilted);
-  point.pairs = worker.pairs.sums(probes);
+  if (probes > 0) {
+    worker.pairs.take(worker.propagation.tilted);
+    point.pairs = worker.pairs.sums(probes);
+  }
   point.logDensity += point.pairs.third;
   point.marginals = marginals(worker, sites);
   return {std::move(point), keepSites ? std::make_shared<const Sites>(std::move(sites)) : nullptr};

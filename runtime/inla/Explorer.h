@@ -40,6 +40,10 @@ public:
   /// Returns false if it fails.
   [[nodiscard]] bool centreOn(std::span<const double> position, double widestSd);
 
+  /// Learns how the field changes with each hyperparameter, which gives better starts as long as
+  /// the change is nearly linear.
+  void findTrends(std::span<const double> steps);
+
   struct Request {
     std::vector<double> position;
     std::shared_ptr<const Sites> start;
@@ -63,8 +67,11 @@ public:
   std::shared_ptr<const Sites> centre;
   PairTerms::Shapes shapes;
   double expansion = 0;
+  /// Whether the quadrature that serves at the centre should be checked away from it.
+  bool doubtsRule = true;
 
 private:
+  [[nodiscard]] Sites predict(Sites sites, std::span<const double> position) const;
   [[nodiscard]] Visit visit(Conditional &worker, const Request &request, bool keepSites) const;
 
   struct Helper {
@@ -74,6 +81,8 @@ private:
   std::vector<std::unique_ptr<Helper>> helpers;
   std::size_t mostThreads;
   int probes = 2;
+  /// By hyperparameter, or none.
+  std::vector<Sites> trends;
 };
 
 } // namespace lacewing::runtime

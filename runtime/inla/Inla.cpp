@@ -26,6 +26,8 @@ public:
     if (givesUp())
       return fit;
 
+    if (laplace.likelihoods.size() > 0 && widestLogarithm(modes[0]) < 0.3)
+      explorer.findTrends(modes[0].sd);
     std::optional<Design> design = chooseDesign(modes);
     if (!design)
       return InlaFailure{"the hyperparameters' posterior is too wide or too abrupt to integrate"};
@@ -52,12 +54,28 @@ private:
   std::vector<Mode> search() {
     std::vector<double> start(dimension);
     model.latent.hyperparameters.read(laplace.state, start);
-    return findModes(
-        [&](std::span<const double> position) {
-          explorer.watch.progress("finding the mode", 0);
-          return explorer.watch.mustStop() ? -INFINITY : laplace.approximate(position);
-        },
-        start, model.latent.raw);
+    // Newton's method starts from the field of the last position or of the best, whichever is
+    // nearer.
+    std::vector<double> last = start, best = start, bestField = laplace.mode;
+    double highest = -INFINITY;
+    const auto logDensity = [&](std::span<const double> position) -> double {
+      explorer.watch.progress("finding the mode", 0);
+      if (explorer.watch.mustStop())
+        return -INFINITY;
+      double fartherFromLast = 0;
+      for (std::size_t k = 0; k < dimension; ++k)
+        fartherFromLast += std::abs(position[k] - last[k]) - std::abs(position[k] - best[k]);
+      if (fartherFromLast > 0)
+        laplace.mode = bestField;
+      last.assign(position.begin(), position.end());
+      const double value = laplace.approximate(position);
+      if (value > highest)
+        std::tie(highest, best, bestField) = std::tie(value, last, laplace.mode);
+      return value;
+    };
+    std::vector<Mode> modes = findModes(logDensity, start, model.latent.raw);
+    laplace.mode = bestField;
+    return modes;
   }
 
   /// The largest posterior sd of a coordinate that may be a logarithm.

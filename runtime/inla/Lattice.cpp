@@ -181,8 +181,9 @@ private:
       away += std::abs(index[axis]);
       offAxis += index[axis] != 0 ? 1 : 0;
     }
-    request.effort.tolerance = std::min(request.effort.tolerance * std::exp(drop + 1), 0.1);
-    request.effort.refine = away > 0 && away % (offAxis > 1 ? 4 : 2) == 0 && drop < 6;
+    request.effort.slack = std::exp(drop);
+    request.effort.refine =
+        explorer.doubtsRule && away > 0 && away % (offAxis > 1 ? 4 : 2) == 0 && drop < 6;
   }
 
   void offerNeighbours(Index index, const std::shared_ptr<const Sites> &sites, double drop) {

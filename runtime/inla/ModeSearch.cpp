@@ -1,6 +1,6 @@
 #include "runtime/inla/ModeSearch.h"
 
-#include <Eigen/Eigenvalues>
+#include <Eigen/Core>
 
 #include <algorithm>
 #include <array>
@@ -16,49 +16,32 @@ class Search {
 public:
   explicit Search(const LogDensityFunction &function) : logDensity(function) {}
 
-  /// Newton's method on finite differences, within a growing trust region.
-  void climb(VectorXd x) {
-    constexpr int kMostSteps = 60;
-    const Eigen::Index size = x.size();
-    VectorXd spacing = VectorXd::Constant(size, 0.05);
-    double value = at(x);
-    double radius = 3;
-    for (int iteration = 0; iteration < kMostSteps && std::isfinite(value) && !isKnown(x);
-         ++iteration) {
-      const auto [gradient, precision] = differences(x, value, spacing);
-      if (!precision.allFinite()) {
-        spacing /= 4;
-        continue;
-      }
-      const Eigen::SelfAdjointEigenSolver<MatrixXd> eigen(precision);
-      const VectorXd curvature = eigen.eigenvalues().cwiseAbs().cwiseMax(1e-8);
-      VectorXd step = eigen.eigenvectors() *
-                      (eigen.eigenvectors().transpose() * gradient).cwiseQuotient(curvature);
-      const VectorXd sd = precision.diagonal().cwiseAbs().cwiseSqrt().cwiseInverse();
-      const bool resolved = (spacing.array() < sd.array()).all();
-      spacing = (0.2 * sd).cwiseMin(0.2);
-      if (resolved && step.dot(gradient) < 0.01 && eigen.eigenvalues()[0] > 0) {
-        const MatrixXd covariance = eigen.eigenvectors() * curvature.cwiseInverse().asDiagonal() *
-                                    eigen.eigenvectors().transpose();
-        modes.push_back({{x.begin(), x.end()},
-                         value,
-                         {sd.begin(), sd.end()},
-                         {covariance.data(), covariance.data() + covariance.size()}});
-        return;
-      }
-      if (step.norm() > radius) {
-        step *= radius / step.norm();
-        radius *= 1.5;
-      }
-      for (int halving = 0; halving < 10; ++halving, step /= 3)
-        if (const double next = at(x + step); next > value) {
-          x += step;
-          value = next;
-          break;
-        }
+  /// A climb that comes close to a known mode is cut short, by giving it no more values.
+  void climbFrom(const VectorXd &start) {
+    double highest = -INFINITY;
+    bool known = false;
+    const Summit summit = climb(
+        [&](std::span<const double> x) {
+          const double value = known ? -INFINITY : logDensity(x);
+          if (value > highest) {
+            highest = value;
+            known = isKnown(toVector(x));
+          }
+          return value;
+        },
+        {start.data(), std::size_t(start.size())}, {}, 0.01);
+    if (known)
+      return;
+    if (!summit.reached) {
+      highestUnresolved = std::max(highestUnresolved, summit.logDensity);
+      return;
     }
-    if (!isKnown(x))
-      highestUnresolved = std::max(highestUnresolved, value);
+    const Eigen::Map<const MatrixXd> axes(summit.axes.data(), start.size(), start.size());
+    const MatrixXd covariance = axes.lazyProduct(axes.transpose());
+    modes.push_back({summit.position,
+                     summit.logDensity,
+                     summit.sd,
+                     {covariance.data(), covariance.data() + covariance.size()}});
   }
 
   void scanThrough(const Mode &mode) {
@@ -76,7 +59,7 @@ public:
           last = value;
         }
         if (rise)
-          climb(*rise);
+          climbFrom(*rise);
       }
   }
 
@@ -86,10 +69,10 @@ public:
     for (Eigen::Index axis = 0; axis < centre.size(); ++axis)
       if (raw[axis]) {
         all[axis] = -centre[axis];
-        climb(centre - 2 * centre[axis] * VectorXd::Unit(centre.size(), axis));
+        climbFrom(centre - 2 * centre[axis] * VectorXd::Unit(centre.size(), axis));
       }
     if (std::ranges::count(raw, true) > 1)
-      climb(all);
+      climbFrom(all);
   }
 
   static VectorXd toVector(std::span<const double> x) {
@@ -112,25 +95,6 @@ private:
     });
   }
 
-  [[nodiscard]] std::pair<VectorXd, MatrixXd> differences(const VectorXd &x, double value,
-                                                          const VectorXd &spacing) const {
-    const MatrixXd moves = spacing.asDiagonal();
-    VectorXd above(x.size());
-    VectorXd gradient(x.size());
-    MatrixXd precision(x.size(), x.size());
-    for (Eigen::Index i = 0; i < x.size(); ++i) {
-      above[i] = at(x + moves.col(i));
-      const double below = at(x - moves.col(i));
-      gradient[i] = (above[i] - below) / (2 * spacing[i]);
-      precision(i, i) = (2 * value - above[i] - below) / (spacing[i] * spacing[i]);
-      for (Eigen::Index j = 0; j < i; ++j)
-        precision(i, j) = precision(j, i) =
-            (above[i] + above[j] - value - at(x + moves.col(i) + moves.col(j))) /
-            (spacing[i] * spacing[j]);
-    }
-    return {gradient, precision};
-  }
-
   const LogDensityFunction &logDensity;
 };
 
@@ -147,10 +111,10 @@ std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<cons
   }
   Search search(logDensity);
   const VectorXd centre = Search::toVector(start);
-  search.climb(centre);
+  search.climbFrom(centre);
   // Each variance in turn takes up the variation that they compete for.
   for (Eigen::Index axis = 0; centre.size() > 1 && axis < centre.size(); ++axis)
-    search.climb(centre - 8 * VectorXd::Unit(centre.size(), axis));
+    search.climbFrom(centre - 8 * VectorXd::Unit(centre.size(), axis));
   if (!search.modes.empty())
     search.mirror(std::ranges::max(search.modes, {}, &Mode::logDensity), raw);
   for (std::size_t k = 0; k < std::min(search.modes.size(), kMostScans); ++k)

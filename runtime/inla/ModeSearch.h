@@ -1,11 +1,7 @@
 #pragma once
-#include <functional>
-#include <span>
-#include <vector>
+#include "runtime/math/Climb.h"
 
 namespace lacewing::runtime {
-
-using LogDensityFunction = std::function<double(std::span<const double>)>;
 
 struct Mode {
   std::vector<double> position;

@@ -40,9 +40,8 @@ void Projections::apply(std::span<const double> centre, double step, std::span<c
                         std::span<double> out) const {
   for (const Plate &plate : plates) {
     const std::span arguments(&state[plate.projection.argument], plate.count);
-    std::ranges::copy(plate.of(centre), arguments.begin());
-    if (step != 0)
-      addMultiple(arguments, step, plate.of(spread));
+    for (std::size_t k = 0; k < plate.count; ++k)
+      arguments[k] = centre[plate.first + k] + (step == 0 ? 0 : step * spread[plate.first + k]);
     plate.projection.function.run(state);
     std::copy_n(&state[plate.projection.value], plate.count, &out[plate.first]);
   }

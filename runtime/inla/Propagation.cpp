@@ -8,13 +8,19 @@
 
 namespace lacewing::runtime {
 
+void Sites::add(double times, const Sites &change) {
+  addMultiple(mean, times, change.mean);
+  addMultiple(shift, times, change.shift);
+  addMultiple(precision, times, change.precision);
+}
+
 Propagation::Propagation(Laplace &approximation)
     : tilted{approximation.likelihoods.zeros(), approximation.likelihoods.zeros()},
       laplace(approximation), field(laplace.field), rows(laplace.likelihoods), pull(field.zeros()),
       step(pull) {}
 
 Sites Propagation::atMode() {
-  Sites sites{laplace.mode, rows.zeros(), rows.zeros()};
+  Sites sites{{}, laplace.mode, rows.zeros(), rows.zeros()};
   rows.readDerivatives(sites.shift, sites.precision);
   rows.levels(tilted.centre);
   addProducts(sites.shift, 1, sites.precision, tilted.centre);
@@ -27,17 +33,20 @@ double Propagation::fit(std::span<const double> position, Sites &sites, Effort e
   if (!std::isfinite(prior))
     return -INFINITY;
   laplace.mode = sites.mean;
+  sites.position.assign(position.begin(), position.end());
+  for (double &precision : sites.precision)
+    precision = std::max(precision, 0.0);
   if (const double value = rows.size() > 0 ? iterate(sites, effort) : NAN; std::isfinite(value))
     return prior + value;
   // There is no line search, so a start that is too far off gives way to the mode.
   const double atTheMode = laplace.findMode();
   if (!std::isfinite(atTheMode))
     return -INFINITY;
-  const int level = sites.level;
-  sites = atMode();
-  sites.level = level;
+  const Sites last = std::exchange(sites, atMode());
+  sites.position = last.position;
+  sites.level = last.level;
   if (rows.size() > 0)
-    return prior + iterate(sites, {effort.tolerance, true});
+    return prior + iterate(sites, {effort.slack, true});
   field.invert();
   return prior + atTheMode;
 }
@@ -84,6 +93,9 @@ double Propagation::iterate(Sites &sites, Effort effort) {
   constexpr double kMostQuadratureError = 0.01;
   laplace.expandAt(sites.mean);
   rows.levels(tilted.centre);
+  // In sd. The more rows share the distance, the less of it falls on any one marginal.
+  const double usual = std::min(3e-4 + 3e-6 * static_cast<double>(rows.size()), 0.01);
+  const double tolerance = std::min(effort.slack * usual, 0.1);
   double damping = 1;
   double lastDistance = INFINITY;
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
@@ -91,7 +103,7 @@ double Propagation::iterate(Sites &sites, Effort effort) {
     Match found = std::isfinite(value) ? match(sites, sites.level) : Match{NAN, NAN};
     if (!std::isfinite(found.logMass + found.distance))
       break;
-    bool done = found.distance < effort.tolerance;
+    bool done = found.distance < tolerance;
     if (effort.refine && (done || sweep % 8 == 7)) {
       const Match coarse = std::exchange(found, match(sites, sites.level + 1));
       quadratureError = std::abs(found.logMass - coarse.logMass) +

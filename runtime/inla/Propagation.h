@@ -7,11 +7,16 @@ namespace lacewing::runtime {
 /// A Gaussian approximation of the field, in which each likelihood is shift eta - precision eta²
 /// / 2.
 struct Sites {
+  /// The hyperparameters that it is for.
+  std::vector<double> position;
   std::vector<double> mean;
   std::vector<double> shift;
   std::vector<double> precision;
   /// The Gauss-Hermite rule that they need.
   int level = 0;
+
+  /// Adds a multiple of the vectors that describe the field.
+  void add(double times, const Sites &change);
 };
 
 /// Corrects the Laplace approximation by expectation propagation, with all sites updated at once
@@ -26,8 +31,8 @@ public:
   [[nodiscard]] Sites atMode();
 
   struct Effort {
-    /// The squared distance from the fixed point, in sd.
-    double tolerance = 2e-4;
+    /// A multiple of the usual squared distance from the fixed point.
+    double slack = 1;
     /// Whether to check the rule against a finer one, and change to that if they differ.
     bool refine = true;
   };

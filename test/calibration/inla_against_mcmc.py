@@ -215,6 +215,8 @@ def fit(program: str, folder: Path, name: str, options: list[str]) -> Summary:
         files = [str(folder / "model.bug"), str(folder / "data.json")]
         command = [program, "run", *files, "--seed", "1", "--threads", "1", "--out", str(out)]
         result = subprocess.run(command + options, capture_output=True, text=True, check=False)
+        if "[not-latent-gaussian]" in result.stderr:
+            return {}
         if result.returncode not in (0, 3):
             sys.exit(f"{folder}: {result.stderr}")
         for chain in out.glob("chain-*.csv"):
