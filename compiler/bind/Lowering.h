@@ -65,7 +65,15 @@ struct Lowering {
   /// The value that the scope's definition assigns to `name`, if it has one.
   [[nodiscard]] std::optional<Tensor> lookUp(const std::string &name, Scope &scope);
 
-  /// Checks that the operands are scalars or share a shape, and maps `op` over them.
+  /// Whether text in `scope` calls the functions of R, as a NIMBLE model does.
+  [[nodiscard]] bool speaksR(const Scope &scope) const {
+    return context.dialect == Dialect::Nimble && !scope.definition;
+  }
+
+  /// Gives the shape that the operands other than scalars must share.
+  std::vector<Expr> checkCommonShape(const std::vector<Tensor> &operands,
+                                     const SourceRange &range) const;
+  /// Maps `op` over operands that have one.
   [[nodiscard]] Tensor apply(ir::Op op, std::vector<Tensor> operands,
                              const SourceRange &range) const;
   /// `operand` with exactly `rank` extents; `what` names it in an error.
@@ -74,6 +82,7 @@ struct Lowering {
 
 private:
   Tensor lowerVariable(const ast::Expr &expr, Scope &scope);
+  Tensor lowerIndexed(const ast::Expr &expr, Scope &scope);
   Tensor lowerCall(const ast::Expr &call, Scope &scope);
 };
 

@@ -211,8 +211,10 @@ std::vector<Expr> resultExtents(const runtime::Intrinsic &intrinsic,
     return operands[0].extents;
   case Diagonal:
     return {operands[0].padded(2).extents[0]};
+  case Widened:
+    return {operands[0].padded(2).extents[0], operands[0].padded(2).extents[1] + 1.0};
   case Paths:
-    return {operands[1].size(), operands[0].size()};
+    return {operands[1].size(), operands[intrinsic.firstVariable].size()};
   case Scalar:
     break;
   }
@@ -277,6 +279,15 @@ Tensor computeOnce(PlateBuilder &builder, const Tensor &tensor) {
   const Spread all = projection.distinct.spread(tensor.extents);
   const int array = fillTemporary(builder, all.domain, tensor.at(all.position), true);
   return projection.result(builder, array, tensor.extents, all.starts);
+}
+
+Tensor computeEach(PlateBuilder &builder, const std::vector<Expr> &extents,
+                   const std::function<Expr(PlateBuilder &, Tensor::Position)> &rule) {
+  const Spread all = builder.spread(extents);
+  PlateBuilder each{builder.store, builder.origin, all.domain};
+  const Expr element = rule(each, all.position);
+  const int array = fillTemporary(builder, each.domain, element, false);
+  return Projection(builder, {}, true).result(builder, array, extents, all.starts);
 }
 
 Tensor callIntrinsic(PlateBuilder &builder, const runtime::Intrinsic &intrinsic,
