@@ -56,8 +56,8 @@ std::optional<std::string_view> findHiddenUse(const Dependence &dependence, cons
   return std::nullopt;
 }
 
-/// Sets `curved`, unless it returns an obstacle.
-std::optional<std::string_view> findCurved(FieldTerm &term) {
+/// Sets `curved` and `concave`, unless it returns an obstacle.
+std::optional<std::string_view> findCurved(FieldTerm &term, FieldKind kind) {
   Shape shape(FieldTerm::isPlaceholder);
   TermCollector collect([&](const Expr &e) { return shape.degree(e) > 0; },
                         TermCollector::Products::Keep);
@@ -71,7 +71,8 @@ std::optional<std::string_view> findCurved(FieldTerm &term) {
   for (const auto &[coefficient, statistic] : collect(term.form)) {
     if (shape.degree(statistic) > 1 && !readsOnlyCurved(statistic))
       return "does not read it through one linear predictor";
-    if (!shape.isConcave(coefficient * statistic))
+    term.concave &= shape.isConcave(coefficient * statistic);
+    if (!term.concave && kind != FieldKind::Smooth)
       return "is not known to be log-concave in it";
   }
   if (!readsOnlyCurved(term.domain))
@@ -81,13 +82,7 @@ std::optional<std::string_view> findCurved(FieldTerm &term) {
 
 bool mayJoin(const Dependence &dependence, int index, FieldKind kind) {
   const Unknown &unknown = dependence.program.unknowns[index];
-  const runtime::CellBounds &bounds = dependence.program.bounds;
-  // A centred vector marks those elements that it holds at zero by that upper bound.
-  const bool centred = kind == FieldKind::LatentGaussian && unknown.space == Space::Centred &&
-                       std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
-                         return bounds.lower[cell] == -INFINITY &&
-                                (bounds.upper[cell] == INFINITY || bounds.upper[cell] == 0);
-                       });
+  const bool centred = kind != FieldKind::Gaussian && unknown.space == Space::Centred;
   return (centred || dependence.program.isUnbounded(unknown)) && !dependence.isUndirected(index);
 }
 
@@ -111,7 +106,7 @@ std::variant<FieldTerm, std::string_view> findFieldTerm(const Dependence &depend
   FieldTerm term{density, {}, finder.formOf(plate.value)};
   term.domain = conditional ? finder.formOf(plate.domain) : 1.0;
   term.predictors = std::move(finder.predictors);
-  if (const auto obstacle = quadratic ? std::nullopt : findCurved(term))
+  if (const auto obstacle = quadratic ? std::nullopt : findCurved(term, kind))
     return *obstacle;
   return term;
 }

@@ -18,8 +18,10 @@ struct FieldTerm {
   std::vector<Predictor> predictors;
   /// The density's value, with placeholder(k) for predictor k.
   ir::Expr form;
-  /// The one predictor in which it is not quadratic, if any. It is concave in that one.
+  /// The one predictor in which it is not quadratic, if any.
   std::optional<int> curved;
+  /// Whether it is known to be concave in that one.
+  bool concave = true;
   /// What the distribution asks of that one.
   ir::Expr domain = 1.0;
 
@@ -45,6 +47,8 @@ enum class FieldKind {
   /// then has one mode for each value of the other unknowns. It may hold vectors that add up to
   /// zero.
   LatentGaussian,
+  /// They need not be log-concave.
+  Smooth,
 };
 
 /// One density as a term of `field`, or what the density does that prevents it.

@@ -57,6 +57,7 @@ private:
   void addField() {
     for (const FieldTerm &term : field.terms)
       builder.add(term, FieldKind::LatentGaussian);
+    latent.concave = std::ranges::all_of(field.terms, &FieldTerm::concave);
     latent.likelihoods.plates = builder.likelihoods;
     for (const int index : field.unknowns) {
       const Unknown &unknown = program.unknowns[index];

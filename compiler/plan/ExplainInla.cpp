@@ -16,12 +16,15 @@ std::string explainInla(const Dependence &dependence, const LatentField &field) 
   std::string text = fmt::format("  latent Gaussian field: {} ({})\n  hyperparameters: {}\n",
                                  namesOf(program, field.unknowns), countOf(program, field.unknowns),
                                  namesOf(program, hyperparameters));
-  std::set<std::string> likelihoods;
+  std::map<std::string, bool> concave;
   for (const FieldTerm &term : field.terms)
     if (term.curved)
-      likelihoods.insert(dependence.describe(program.densities[term.density]));
-  for (const std::string &likelihood : likelihoods)
-    text += fmt::format("  {} is log-concave in one linear predictor\n", likelihood);
+      concave.try_emplace(dependence.describe(program.densities[term.density]), true)
+          .first->second &= term.concave;
+  for (const auto &[likelihood, known] : concave)
+    text +=
+        fmt::format("  {} is {} in one linear predictor{}\n", likelihood,
+                    known ? "log-concave" : "smooth", known ? "" : ", and may give several modes");
   return text + reductions(dependence, field.unknowns);
 }
 

@@ -19,6 +19,19 @@ std::size_t mostHyperparameters(const Program &program, const LatentField &field
   return std::clamp<std::size_t>(size / 4, 3, 10);
 }
 
+bool suitsInla(const Program &program, const LatentField &field) {
+  runtime::Coordinates others;
+  bool continuous = true;
+  const std::size_t most = mostHyperparameters(program, field);
+  for (const auto &[index, why] : field.excluded) {
+    const Unknown &unknown = program.unknowns[index];
+    continuous &= unknown.space != Space::Whole;
+    for (std::size_t k = 0; continuous && k < unknown.members.size() && others.size() <= most; ++k)
+      others.add(unknown.space, unknown.members[k], program.bounds);
+  }
+  return !field.unknowns.empty() && continuous && others.size() <= most;
+}
+
 bool isPeriodic(const Dependence &dependence) {
   const auto oscillates = [](const auto &plate) {
     return std::ranges::any_of(nodesOf(plate.roots()), [](const Expr &node) {
@@ -60,16 +73,9 @@ std::variant<LatentField, Declined> planInla(const Dependence &dependence,
   for (int unknown = 0; unknown < std::ssize(program.unknowns); ++unknown)
     all.insert(unknown);
   LatentField field = findField(dependence, all, FieldKind::LatentGaussian);
-  runtime::Coordinates others;
-  bool continuous = true;
-  const std::size_t most = mostHyperparameters(program, field);
-  for (const auto &[index, why] : field.excluded) {
-    const Unknown &unknown = program.unknowns[index];
-    continuous &= unknown.space != Space::Whole;
-    for (std::size_t k = 0; continuous && k < unknown.members.size() && others.size() <= most; ++k)
-      others.add(unknown.space, unknown.members[k], program.bounds);
-  }
-  if (field.unknowns.empty() || !continuous || others.size() > most)
+  if (!suitsInla(program, field))
+    field = findField(dependence, all, FieldKind::Smooth);
+  if (!suitsInla(program, field))
     return blameLargest(program, field);
   if (isPeriodic(dependence))
     return Declined{"an unknown goes through a periodic function, which may give many modes"};

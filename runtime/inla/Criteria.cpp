@@ -40,9 +40,10 @@ public:
       criteria.dic += 2 * atMean[k] - 4 * meanLog;
       criteria.waicParameters += variance;
       criteria.waic += 2 * (variance - s.origin - std::log(s.likelihood / total));
-      criteria.logCpo.push_back(s.origin - std::log(s.reciprocal / total));
+      const bool sound = s.skipped < 1e-3 * total;
+      criteria.logCpo.push_back(sound ? s.origin - std::log(s.reciprocal / total) : NAN);
       if (distributions.size() > 0)
-        criteria.pit.push_back(s.below / s.reciprocal);
+        criteria.pit.push_back(sound ? s.below / s.reciprocal : NAN);
     }
     return criteria;
   }
@@ -52,6 +53,8 @@ private:
   struct Sums {
     double origin = NAN;
     double predictor = 0, logs = 0, squaredLogs = 0, likelihood = 0, reciprocal = 0, below = 0;
+    /// The weight of the points at which the others say too little.
+    double skipped = 0;
   };
 
   /// The quadratic that stands for each observation in its predictor's marginal. The field's own
@@ -64,7 +67,7 @@ private:
       const double step = tilted.rule->nodes[1] * tilted.sd[k];
       const double above = tilted.table[size + k], under = tilted.table[2 * size + k];
       slope[k] = (above - under) / (2 * step);
-      precision[k] = std::max(0.0, (2 * tilted.table[k] - above - under) / step / step);
+      precision[k] = (2 * tilted.table[k] - above - under) / step / step;
     }
     for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
       tilted.integrate(slope, precision);
@@ -82,7 +85,7 @@ private:
   /// The share of the predictor's precision that the other observations and the prior give.
   [[nodiscard]] double shareOfOthers(std::size_t k) const {
     const double share = 1 - precision[k] * tilted.variance[k];
-    return share > 1e-6 ? share : NAN;
+    return share > 1e-4 ? share : NAN;
   }
 
   /// The distribution function is steep where the observation outweighs the others, so the rule is
@@ -126,6 +129,10 @@ private:
     }
     // 1 / CPO is the mean of the reciprocal likelihood, which cancels all but the quadratic.
     const double others = shareOfOthers(k);
+    if (std::isnan(others)) {
+      s.skipped += weight;
+      return;
+    }
     const double reciprocal =
         weight / (tilted.mass[k] * std::sqrt(others)) *
         std::exp(slope[k] * slope[k] * tilted.variance[k] / (2 * others) + s.origin - atCentre);
@@ -149,7 +156,7 @@ std::optional<Criteria> findCriteria(const InlaModel &model, Explorer &explorer,
   Averages averages(model, laplace);
   for (std::size_t k = 0; k < design.points.size(); ++k) {
     explorer.watch.progress("criteria", double(k) / double(design.points.size()));
-    const std::optional<Sites> sites = explorer.settle(design.points[k].position);
+    const std::optional<Sites> sites = explorer.settle(design.points[k].position, 0.01);
     if (!sites)
       return std::nullopt;
     laplace.field.write(sites->mean);

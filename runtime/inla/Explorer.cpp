@@ -76,9 +76,10 @@ std::vector<SkewedNormal> Explorer::marginals(Conditional &at, const Sites &site
   return result;
 }
 
-std::optional<Sites> Explorer::settle(std::span<const double> position) {
+std::optional<Sites> Explorer::settle(std::span<const double> position, double slack) {
   Sites sites = predict(*centre, position);
-  if (watch.mustStop() || !std::isfinite(main.propagation.fit(position, sites, {3, false})))
+  if (watch.mustStop() ||
+      !std::isfinite(main.propagation.fit(position, sites, {slack, doubtsRule})))
     return std::nullopt;
   return sites;
 }

@@ -54,8 +54,8 @@ public:
     std::shared_ptr<const Sites> sites;
   };
   [[nodiscard]] std::vector<Visit> visit(std::span<const Request> requests, bool keepSites);
-  /// Leaves `main` at this position. Returns the field's mean, or nothing on failure.
-  [[nodiscard]] std::optional<Sites> settle(std::span<const double> position);
+  /// Leaves `main` at this position. Nothing if the approximation fails there.
+  [[nodiscard]] std::optional<Sites> settle(std::span<const double> position, double slack = 3);
   /// As Conditional::marginals, with the skewness at the centre, which changes little.
   [[nodiscard]] std::vector<SkewedNormal> marginals(Conditional &at, const Sites &sites) const;
 

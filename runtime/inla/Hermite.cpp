@@ -8,12 +8,12 @@
 namespace lacewing::runtime {
 namespace {
 
-/// The orthonormal Hermite polynomials of degrees n and n - 1.
+/// The Hermite polynomials of degrees n and n - 1.
 std::pair<double, double> hermite(int n, double x) {
   double last = 0;
   double value = 1;
   for (int k = 0; k < n; ++k)
-    last = std::exchange(value, (x * value - std::sqrt(k) * last) / std::sqrt(k + 1));
+    last = std::exchange(value, x * value - k * last);
   return {value, last};
 }
 
@@ -21,17 +21,16 @@ HermiteRule makeRule(int count) {
   // Less than the gap between any two roots.
   constexpr double kStep = 0.25;
   const auto weightAt = [&](double x) {
-    return 1 / (count * std::pow(hermite(count, x).second, 2));
+    return std::tgamma(count) / (count * std::pow(hermite(count, x).second, 2));
   };
   HermiteRule rule{{0}, {weightAt(0)}};
   for (double low = kStep; std::ssize(rule.nodes) < count; low += kStep) {
     if (hermite(count, low).first * hermite(count, low + kStep).first > 0)
       continue;
+    const bool negative = hermite(count, low).first < 0;
     double x = low + kStep / 2;
-    for (int iteration = 0; iteration < 10; ++iteration) {
-      const auto [value, below] = hermite(count, x);
-      x -= value / (std::sqrt(count) * below);
-    }
+    for (double step = kStep / 4; step > 1e-16; step /= 2)
+      x += (hermite(count, x).first < 0) == negative ? step : -step;
     rule.nodes.insert(rule.nodes.end(), {x, -x});
     rule.weights.insert(rule.weights.end(), 2, weightAt(x));
   }

@@ -5,6 +5,7 @@
 #include "runtime/inla/JointDraws.h"
 #include "runtime/inla/Lattice.h"
 #include "runtime/inla/Readouts.h"
+#include "runtime/math/Vectors.h"
 
 namespace lacewing::runtime {
 namespace {
@@ -20,6 +21,8 @@ public:
     const std::vector<Mode> modes = search();
     if (modes.empty())
       return InlaFailure{"the search found no clear mode"};
+    if (!model.latent.concave && !fieldHasOneMode(modes[0]))
+      return InlaFailure{"the field has more than one mode"};
     if (!explorer.centreOn(modes[0].position, widestLogarithm(modes[0])))
       return InlaFailure{"the field is too far from normal"};
     fit.error = errorOfReadouts();
@@ -76,6 +79,25 @@ private:
     std::vector<Mode> modes = findModes(logDensity, start, model.latent.raw);
     laplace.mode = bestField;
     return modes;
+  }
+
+  /// At the hyperparameters' mode, and two sd each way along each coordinate.
+  bool fieldHasOneMode(const Mode &mode) {
+    const auto holdsAt = [&](std::span<const double> position) {
+      return !explorer.watch.mustStop() && std::isfinite(laplace.approximate(position)) &&
+             laplace.isOnlyMode();
+    };
+    if (!holdsAt(mode.position))
+      return false;
+    for (std::size_t axis = 0; axis < dimension; ++axis)
+      for (const double side : {-2, 2}) {
+        const std::span along(&mode.covariance[axis * dimension], dimension);
+        std::vector<double> position = mode.position;
+        addMultiple(position, side / std::sqrt(along[axis]), along);
+        if (!holdsAt(position))
+          return false;
+      }
+    return true;
   }
 
   /// The largest posterior sd of a coordinate that may be a logarithm.

@@ -5,14 +5,18 @@
 namespace lacewing::runtime {
 namespace {
 
-/// Draw k of `count` from the hyperparameters. The uniforms fill their cube evenly: the first is
-/// stratified, and the others are multiples of the roots of primes.
+/// Draw k of `count` from the hyperparameters, at a point of Hammersley's evenly spread set.
 std::vector<double> evenDraw(const Design &design, int k, int count) {
   static constexpr std::array kPrimes{2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41, 43, 47, 53};
   std::vector<double> uniforms{(k + 0.5) / count};
   for (std::size_t axis = 0; axis < design.axes.size(); ++axis) {
-    const double turns = (k + 1) * std::sqrt(kPrimes.at(axis));
-    uniforms.push_back(turns - std::floor(turns));
+    const int base = kPrimes.at(axis);
+    double mirrored = 0, place = 1;
+    for (int digits = k + 1; digits > 0; digits /= base) {
+      place /= base;
+      mirrored += digits % base * place;
+    }
+    uniforms.push_back(mirrored);
   }
   return design.draw(uniforms);
 }

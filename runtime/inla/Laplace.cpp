@@ -3,6 +3,7 @@
 #include "runtime/math/Vectors.h"
 
 #include <numbers>
+#include <utility>
 
 namespace lacewing::runtime {
 
@@ -50,19 +51,22 @@ double Laplace::findMode() {
   double value = expandAt(x);
   double lastDistance = INFINITY;
   for (int iteration = 0; iteration < kMostSteps && std::isfinite(value); ++iteration) {
-    if ((iteration == 0 || likelihoods.size() > 0) && !field.factorise())
+    const bool definite = (iteration > 0 && likelihoods.size() == 0) || field.factorise();
+    if (!definite && (model.concave || !factoriseUphill()))
       break;
     field.gradient(gradient);
     step = gradient;
     field.factor.solve(step);
     const double distance = dot(gradient, step);
     if (distance < kClose || (distance < kCloseEnough && distance > 0.5 * lastDistance)) {
+      if (!definite)
+        break;
       mode.swap(x);
       return value + logVolume();
     }
     lastDistance = distance;
     // Near the mode the full step is right, and the gain may be lost in rounding.
-    const double least = distance < 0.01 ? -INFINITY : value;
+    const double least = definite && distance < 0.01 ? -INFINITY : value;
     for (double length = 1; length > 1e-12; length /= 4) {
       trial = x;
       addMultiple(trial, length, step);
@@ -73,6 +77,44 @@ double Laplace::findMode() {
     x.swap(trial);
   }
   return -INFINITY;
+}
+
+bool Laplace::factoriseUphill() {
+  std::vector<double> slopes = likelihoods.zeros(), precisions = slopes;
+  likelihoods.readDerivatives(slopes, precisions);
+  for (std::size_t k = 0; k < slopes.size(); ++k)
+    if (precisions[k] < 0)
+      precisions[k] = std::max(-precisions[k], slopes[k] * slopes[k] / 2);
+  likelihoods.writeDerivatives(slopes, precisions);
+  return field.factorise();
+}
+
+// Each start moves all elements at once, so it tries every part of the field that may have a second
+// mode of its own.
+bool Laplace::isOnlyMode() {
+  const std::vector<double> found = mode;
+  std::vector<std::vector<double>> starts{found, field.zeros()};
+  scale(starts[0], -1);
+  Random random(0, 0);
+  for (const double sds : {3, 8, 20, 50, 150}) {
+    std::vector<double> offset = field.zeros();
+    random.fillNormal(std::span(offset).first(field.size()));
+    for (double &z : std::span(offset).first(field.size()))
+      z = std::copysign(1, z);
+    field.factor.colour(offset);
+    for (const double side : {-1, 1})
+      addMultiple(starts.emplace_back(found), side * sds, offset);
+  }
+  return std::ranges::all_of(starts, [&](const std::vector<double> &start) {
+    mode = start;
+    const bool converged = std::isfinite(findMode());
+    std::vector<double> gap = std::exchange(mode, found);
+    if (!converged)
+      return true;
+    addMultiple(gap, -1, found);
+    field.factor.whiten(gap);
+    return dot(gap, gap) < 0.1;
+  });
 }
 
 double newtonWork(const Field &field) {

@@ -16,6 +16,8 @@ public:
   [[nodiscard]] double place(std::span<const double> position);
   /// Moves `mode` to the mode by Newton's method. Returns the rest of approximate().
   [[nodiscard]] double findMode();
+  /// Whether Newton's method comes back to the mode just found from starts far around it.
+  [[nodiscard]] bool isOnlyMode();
   /// The field's terms of the log density at x. It leaves their derivatives in the state.
   double expandAt(std::span<const double> x);
   /// Of the integral of exp(-x' Q x / 2) under the constraints, for the Q last factorised.
@@ -32,6 +34,10 @@ public:
   std::vector<double> mode;
 
 private:
+  /// For where Q is not definite. Each convex likelihood counts as concave, and by enough to keep
+  /// the steps from leaping over a mode.
+  [[nodiscard]] bool factoriseUphill();
+
   double logUnitVolume = 0;
   std::vector<double> x, gradient, step, trial;
 };

@@ -36,6 +36,8 @@ struct LatentModel {
 
   /// The terms that are not quadratic, each with its log density.
   ProjectionSet likelihoods;
+  /// Whether all are known to be log-concave, so that the field has one mode.
+  bool concave = true;
   /// Those whose marginals are wanted, each with a monotone function.
   ProjectionSet readouts;
 

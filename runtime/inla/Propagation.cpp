@@ -34,8 +34,6 @@ double Propagation::fit(std::span<const double> position, Sites &sites, Effort e
     return -INFINITY;
   laplace.mode = sites.mean;
   sites.position.assign(position.begin(), position.end());
-  for (double &precision : sites.precision)
-    precision = std::max(precision, 0.0);
   if (const double value = rows.size() > 0 ? iterate(sites, effort) : NAN; std::isfinite(value))
     return prior + value;
   // There is no line search, so a start that is too far off gives way to the mode.
@@ -82,8 +80,8 @@ Propagation::Match Propagation::match(const Sites &sites, int level) {
   double spread = 0;
   for (std::size_t k = 0; k < rows.size(); ++k) {
     const double change = tilted.precisionChange[k] * tilted.variance[k];
-    spread +=
-        change * change / (sites.precision[k] * tilted.variance[k] + std::abs(change) + 1e-12);
+    spread += change * change /
+              (std::abs(sites.precision[k]) * tilted.variance[k] + std::abs(change) + 1e-12);
   }
   return {logOfProduct(tilted.mass), dot(pull, step) + spread / 4};
 }
@@ -132,7 +130,7 @@ double Propagation::expansion(const Sites &sites) const {
   double change = 0;
   for (std::size_t k = 0; k < rows.size(); ++k)
     change += std::abs(tilted.fourth[k]) + tilted.third[k] * tilted.third[k];
-  return change / (dot(sites.precision, tilted.variance) + DBL_MIN);
+  return change / (std::abs(dot(sites.precision, tilted.variance)) + DBL_MIN);
 }
 
 } // namespace lacewing::runtime

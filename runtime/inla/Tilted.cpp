@@ -49,9 +49,8 @@ LACEWING_VECTORISED void integrateRows(Tilted &t, std::size_t first, std::size_t
     const double inverse = 1 / (spread < 0.25 ? 0.25 : spread);
     const double m4 = sums[4][k] * share - m * (4 * m3 - m * (6 * m2 - 3 * m * m));
     const double perSd = 1 / sd[k];
-    const double change = (inverse - 1) * perSd * perSd;
     sums[1][k] = m * inverse * perSd;
-    sums[2][k] = change < -precision[k] ? -precision[k] : change;
+    sums[2][k] = (inverse - 1) * perSd * perSd;
     sums[3][k] = (m3 - m * (3 * m2 - 2 * m * m)) * inverse * std::sqrt(inverse);
     sums[4][k] = m4 * inverse * inverse - 3;
   }

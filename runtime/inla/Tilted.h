@@ -22,8 +22,7 @@ struct Tilted {
 
   /// The integral of that density.
   std::vector<double> mass;
-  /// What to add to the quadratic for the marginal to get its mean and variance. The precision
-  /// stays non-negative.
+  /// What to add to the quadratic for the marginal to get its mean and variance.
   std::vector<double> slopeChange;
   std::vector<double> precisionChange;
   /// Its standardised cumulants.

@@ -193,6 +193,36 @@ def survival(rng: random.Random, easy: bool) -> Case:
     return Case(model, data, f"a,b,shape,{scale_of(prior)}")
 
 
+def heavy_tails(rng: random.Random, easy: bool) -> Case:
+    groups, size = (rng.randint(10, 30), 40) if easy else (rng.randint(5, 30), rng.randint(2, 8))
+    effects = normals(rng, groups)
+    group = [g for g in range(groups) for _ in range(size)]
+    y = [effects[g] + rng.gauss(0, 0.5) / math.sqrt(rng.gammavariate(2, 0.5)) for g in group]
+    if not easy:
+        y = [value + 5 * (rng.random() < 0.1) for value in y]
+    prior = scale_prior(rng)
+    model = f"""for (i in 1:length(y)) {{ y[i] ~ dt(u[group[i]], noise, 4) }}
+        for (g in 1:{groups}) {{ u[g] ~ dnorm(a, tau) }}
+        a ~ dt(0, 0.1, 3); noise ~ dgamma(1, 0.1); {prior}"""
+    return Case(model, {"y": y, "group": [g + 1 for g in group]}, f"a,noise,{scale_of(prior)},u")
+
+
+def proportions(rng: random.Random, easy: bool) -> Case:
+    groups, size = (rng.randint(10, 40), 15) if easy else (rng.randint(5, 40), rng.randint(1, 3))
+    effects = normals(rng, groups, 0.5)
+    group = [g for g in range(groups) for _ in range(size)]
+    weight = 20 if easy else 5
+    means = [1 / (1 + math.exp(0.3 - effects[g])) for g in group]
+    y = [min(rng.betavariate(weight * m, weight * (1 - m)), 0.999) for m in means]
+    prior = scale_prior(rng)
+    model = f"""for (i in 1:length(y)) {{
+          m[i] <- ilogit(a + u[group[i]]); y[i] ~ dbeta(r * m[i], r * (1 - m[i]))
+        }}
+        for (g in 1:{groups}) {{ u[g] ~ dnorm(0, tau) }}
+        a ~ dnorm(0, 0.1); r ~ dgamma(2, 0.1); {prior}"""
+    return Case(model, {"y": y, "group": [g + 1 for g in group]}, f"a,r,{scale_of(prior)},m[1]")
+
+
 FAMILIES: list[Callable[[random.Random, bool], Case]] = [
     binary_clusters,
     counts,
@@ -205,6 +235,8 @@ FAMILIES: list[Callable[[random.Random, bool], Case]] = [
     volatility,
     slopes,
     survival,
+    heavy_tails,
+    proportions,
 ]
 
 
@@ -272,7 +304,7 @@ def check(program: str, root: Path, count: int, ess: int) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program", help="the lacewing to check")
-    parser.add_argument("--count", type=int, default=231)
+    parser.add_argument("--count", type=int, default=273)
     parser.add_argument("--ess", type=int, default=4000, help="of the exact runs")
     parser.add_argument("--keep", type=Path, help="a folder for the fits, to resume from")
     arguments = parser.parse_args()
