@@ -10,13 +10,13 @@
 namespace lacewing::runtime {
 namespace {
 
-/// Columns of a Hadamard matrix of which no four or fewer multiply to a constant (Sanchez and
-/// Sanchez 2005).
+/// Columns of a Hadamard matrix of which no five or fewer multiply to a constant, chosen greedily.
+/// Each has an odd number of bits, so the corners come in opposite pairs.
 std::vector<unsigned> fractionColumns(std::size_t count) {
   std::vector<unsigned> columns;
   std::set<unsigned> aliased{0};
   for (unsigned next = 1; columns.size() < count; ++next) {
-    if (aliased.contains(next))
+    if (aliased.contains(next) || std::popcount(next) % 2 == 0)
       continue;
     columns.push_back(next);
     aliased.insert(next);
@@ -58,6 +58,17 @@ std::optional<Frame> frameOf(const Weighted &weighted) {
   const Eigen::LLT<Eigen::MatrixXd> factor(covariance);
   frame.root = factor.matrixL();
   return factor.info() == Eigen::Success ? std::optional(frame) : std::nullopt;
+}
+
+/// The largest relative difference in the sd of any combination, by the power method.
+double changeInSpread(const Frame &from, const Frame &to) {
+  const Eigen::MatrixXd ratio = from.root.triangularView<Eigen::Lower>().solve(to.root);
+  Eigen::VectorXd direction = Eigen::VectorXd::LinSpaced(ratio.rows(), 1, 2);
+  for (int iteration = 0; iteration < 20; ++iteration) {
+    direction.normalize();
+    direction = (ratio * (ratio.transpose() * direction) - direction).eval();
+  }
+  return direction.norm() / 2;
 }
 
 /// Each pass is reflected in another plane, so that no two share their directions.
@@ -148,14 +159,15 @@ std::optional<Design> coverWithComposite(Explorer &explorer, const Mode &mode) {
     if (design.points.empty())
       return std::nullopt;
     const Weighted weighted(design.points);
-    frame = frameOf(weighted);
+    const Frame used = std::exchange(frame, frameOf(weighted)).value();
     if (!frame)
       return std::nullopt;
     const Weighted::Moments last = std::exchange(moments, weighted.moments());
     if (pass == 0)
       continue;
     // Two rules of one degree may share a fault, so some of the earlier change still counts.
-    design.error = std::max(moments.distanceTo(last), design.error / 3);
+    design.error =
+        std::max({moments.distanceTo(last), changeInSpread(used, *frame), design.error / 3});
     if (design.error < kSettled || design.error > kHopeless)
       break;
   }

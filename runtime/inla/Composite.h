@@ -11,7 +11,7 @@ struct SpherePoint {
 };
 
 /// A central composite design: the centre, then on each of one or two spheres the ends of the axes
-/// and a resolution V fraction of the corners. It is exact for polynomials of degree five.
+/// and a resolution VI fraction of the corners. It is exact for polynomials of degree five.
 [[nodiscard]] std::vector<SpherePoint> compositeRule(std::size_t dimension, int spheres);
 
 /// For a posterior that is close to normal. The design is laid again, turned and fitted to the

@@ -32,7 +32,7 @@ bool Explorer::centreOn(std::span<const double> position, double widestSd) {
   constexpr double kMostNoise = 0.02, kNegligible = 1e-3;
   const double share = std::min(1.0, 2 * widestSd);
   doubtsRule = widestSd > 0.05 || sites.level > 0;
-  const PairTerms::Sums trial = main.pairs.sums(6);
+  const PairTerms::Sums trial = main.pairs.sums(widestSd < 0.05 ? 2 : 6);
   const double noise = trial.noise * share / kMostNoise;
   const bool small = std::abs(trial.third) + std::abs(trial.fourth) + trial.noise < kNegligible;
   probes = small && widestSd < 0.2 ? 0 : 2 * static_cast<int>(std::fmin(noise * noise / 2, 31)) + 2;

@@ -49,7 +49,7 @@ double interpolate(std::span<const double> values, double x) {
 
 class Lattice {
 public:
-  Lattice(Explorer &source, std::span<const Mode> modes)
+  Lattice(Explorer &source, std::span<const Mode> modes, double stretch)
       : explorer(source), size(modes[0].position.size()), origin(modes[0].position) {
     for (std::size_t axis = 0; axis < size; ++axis) {
       // Functions of a logarithm change over about one unit, however wide its posterior is.
@@ -57,6 +57,7 @@ public:
       spacing.push_back(!logarithmic[axis] ? INFINITY : (size > 2 ? 0.75 : 0.5));
       for (const Mode &mode : modes)
         spacing[axis] = std::min(spacing[axis], (size > 1 ? 1.1 : 0.8) * mode.sd[axis]);
+      spacing[axis] *= stretch;
     }
     for (const Mode &mode : modes) {
       Index index(size);
@@ -221,17 +222,23 @@ private:
 
 std::optional<Design> coverWithLattice(Explorer &explorer, std::span<const Mode> modes,
                                        std::size_t mostPoints) {
-  Lattice lattice(explorer, modes);
-  if (!lattice.spread(mostPoints))
-    return std::nullopt;
-  const std::vector<double> weights = Weighted(lattice.points).weights;
-  if (!lattice.isResolved(weights))
-    return std::nullopt;
-  Design design{{}, {}, lattice.drawer(weights)};
-  for (std::size_t axis = 0; axis < modes[0].position.size(); ++axis)
-    design.axes.push_back(lattice.quantilesOf(axis, weights));
-  design.points = std::move(lattice.points);
-  return design;
+  // A narrow posterior is close to normal, and needs fewer points. A finer grid is a second try.
+  const std::size_t size = modes[0].position.size();
+  const bool narrow = size == 1 && !explorer.main.laplace.model.raw[0] && modes[0].sd[0] < 0.05;
+  for (const double stretch : {narrow ? 1.6 : 1.0, size > 2 ? 0.7 : 0.5}) {
+    Lattice lattice(explorer, modes, stretch);
+    if (!lattice.spread(mostPoints))
+      break;
+    const std::vector<double> weights = Weighted(lattice.points).weights;
+    if (!lattice.isResolved(weights))
+      continue;
+    Design design{{}, {}, lattice.drawer(weights)};
+    for (std::size_t axis = 0; axis < size; ++axis)
+      design.axes.push_back(lattice.quantilesOf(axis, weights));
+    design.points = std::move(lattice.points);
+    return design;
+  }
+  return std::nullopt;
 }
 
 } // namespace lacewing::runtime

@@ -105,7 +105,7 @@ PairTerms::Shapes PairTerms::shapes(std::span<const SkewedNormal> marginals) {
   constexpr double kWork = 4e6;
   const bool exact = readouts.size() <= 200;
   const int probes = static_cast<int>(
-      std::clamp((exact ? 1 : 20) * kWork / newtonWork(laplace.field), exact ? 6.0 : 48.0, 1000.0));
+      std::clamp((exact ? 1 : 20) * kWork / newtonWork(laplace.field), exact ? 3.0 : 48.0, 1000.0));
   std::vector<double> cubes = rows.zeros(), squares = cubes, atRows = cubes;
   std::vector<double> now = readouts.zeros(), both = now, atReadouts = now;
   const auto respond = [&](double sign) {

@@ -27,7 +27,7 @@ TEST(HermiteRule, IsExactUpToTwiceItsSize) {
   }
 }
 
-TEST(CompositeRule, IsExactToDegreeFourInAnyDirection) {
+TEST(CompositeRule, IsExactToDegreeFiveInAnyDirection) {
   std::mt19937 engine(1);
   for (std::size_t dimension = 2; dimension <= 10; ++dimension)
     for (const int spheres : {1, 2}) {
@@ -37,7 +37,7 @@ TEST(CompositeRule, IsExactToDegreeFourInAnyDirection) {
         part = std::normal_distribution()(engine);
         squared += part * part;
       }
-      for (int power = 0; power <= 4; ++power) {
+      for (int power = 0; power <= 5; ++power) {
         double sum = 0;
         for (const auto &[z, weight] : compositeRule(dimension, spheres)) {
           double along = 0;
