@@ -18,9 +18,9 @@ public:
 
   WhitenedChain(const WhitenedModel &description, State &chain);
 
-  /// Moves from the values in the state to near the mode, and fits the map there. False if it finds
+  /// Moves from the values in the state to near the mode, unless they are typical, and fits the map there. False if it finds
   /// no point with a density.
-  [[nodiscard]] bool start();
+  [[nodiscard]] bool start(bool isTypical);
 
   /// Hamiltonian dynamics in u for the time `duration`, split so that a standard normal is followed
   /// exactly and only the rest of the density causes error (Shahbaba and others 2014).
@@ -36,6 +36,10 @@ public:
   /// Adopts that map, and fits the proposal for t. The point stays.
   [[nodiscard]] bool refit();
 
+  [[nodiscard]] std::span<const double> scales() const { return frame->scales; }
+  [[nodiscard]] std::span<const double> effects() const { return now.point.position; }
+  /// The log ratio of the density to its normal approximation, which estimates the mass nearby.
+  [[nodiscard]] double logMass() const;
   /// Brings the state up to date, and returns the log density.
   double publish();
 
