@@ -10,13 +10,13 @@
 namespace lacewing::runtime {
 namespace {
 
-/// Columns of a Hadamard matrix of which no four or fewer multiply to a constant (Sanchez and
-/// Sanchez 2005).
+/// Columns of a Hadamard matrix of which no five or fewer multiply to a constant, chosen greedily.
+/// Each has an odd number of bits, so the corners come in opposite pairs.
 std::vector<unsigned> fractionColumns(std::size_t count) {
   std::vector<unsigned> columns;
   std::set<unsigned> aliased{0};
   for (unsigned next = 1; columns.size() < count; ++next) {
-    if (aliased.contains(next))
+    if (aliased.contains(next) || std::popcount(next) % 2 == 0)
       continue;
     columns.push_back(next);
     aliased.insert(next);
@@ -60,6 +60,17 @@ std::optional<Frame> frameOf(const Weighted &weighted) {
   return factor.info() == Eigen::Success ? std::optional(frame) : std::nullopt;
 }
 
+/// The largest relative difference in the sd of any combination, by the power method.
+double changeInSpread(const Frame &from, const Frame &to) {
+  const Eigen::MatrixXd ratio = from.root.triangularView<Eigen::Lower>().solve(to.root);
+  Eigen::VectorXd direction = Eigen::VectorXd::LinSpaced(ratio.rows(), 1, 2);
+  for (int iteration = 0; iteration < 20; ++iteration) {
+    direction.normalize();
+    direction = (ratio * (ratio.transpose() * direction) - direction).eval();
+  }
+  return direction.norm() / 2;
+}
+
 /// Each pass is reflected in another plane, so that no two share their directions.
 std::vector<DesignPoint> layDesign(Explorer &explorer, const Frame &frame, int pass) {
   const auto size = frame.mean.size();
@@ -74,7 +85,9 @@ std::vector<DesignPoint> layDesign(Explorer &explorer, const Frame &frame, int p
   for (const SpherePoint &point : rule) {
     const Eigen::VectorXd z = vectorOf(point.z);
     const bool onAxis = std::ranges::count(point.z, 0.0) == size - 1;
-    requests.push_back({frame.at(z - 2 * normal.dot(z) * normal), explorer.centre, {1e-3, onAxis}});
+    requests.push_back({frame.at(z - 2 * normal.dot(z) * normal),
+                        explorer.centre,
+                        {1, onAxis && explorer.doubtsRule}});
   }
   std::vector<DesignPoint> points;
   for (Explorer::Visit &visit : explorer.visit(requests, false)) {
@@ -146,14 +159,15 @@ std::optional<Design> coverWithComposite(Explorer &explorer, const Mode &mode) {
     if (design.points.empty())
       return std::nullopt;
     const Weighted weighted(design.points);
-    frame = frameOf(weighted);
+    const Frame used = std::exchange(frame, frameOf(weighted)).value();
     if (!frame)
       return std::nullopt;
     const Weighted::Moments last = std::exchange(moments, weighted.moments());
     if (pass == 0)
       continue;
     // Two rules of one degree may share a fault, so some of the earlier change still counts.
-    design.error = std::max(moments.distanceTo(last), design.error / 3);
+    design.error =
+        std::max({moments.distanceTo(last), changeInSpread(used, *frame), design.error / 3});
     if (design.error < kSettled || design.error > kHopeless)
       break;
   }

@@ -40,6 +40,10 @@ public:
   /// Returns false if it fails.
   [[nodiscard]] bool centreOn(std::span<const double> position, double widestSd);
 
+  /// Learns how the field changes with each hyperparameter, which gives better starts as long as
+  /// the change is nearly linear.
+  void findTrends(std::span<const double> steps);
+
   struct Request {
     std::vector<double> position;
     std::shared_ptr<const Sites> start;
@@ -50,8 +54,8 @@ public:
     std::shared_ptr<const Sites> sites;
   };
   [[nodiscard]] std::vector<Visit> visit(std::span<const Request> requests, bool keepSites);
-  /// Leaves `main` at this position. Returns the field's mean, or nothing on failure.
-  [[nodiscard]] std::optional<Sites> settle(std::span<const double> position);
+  /// Leaves `main` at this position. Nothing if the approximation fails there.
+  [[nodiscard]] std::optional<Sites> settle(std::span<const double> position, double slack = 3);
   /// As Conditional::marginals, with the skewness at the centre, which changes little.
   [[nodiscard]] std::vector<SkewedNormal> marginals(Conditional &at, const Sites &sites) const;
 
@@ -63,8 +67,11 @@ public:
   std::shared_ptr<const Sites> centre;
   PairTerms::Shapes shapes;
   double expansion = 0;
+  /// Whether the quadrature that serves at the centre should be checked away from it.
+  bool doubtsRule = true;
 
 private:
+  [[nodiscard]] Sites predict(Sites sites, std::span<const double> position) const;
   [[nodiscard]] Visit visit(Conditional &worker, const Request &request, bool keepSites) const;
 
   struct Helper {
@@ -74,6 +81,8 @@ private:
   std::vector<std::unique_ptr<Helper>> helpers;
   std::size_t mostThreads;
   int probes = 2;
+  /// By hyperparameter, or none.
+  std::vector<Sites> trends;
 };
 
 } // namespace lacewing::runtime
