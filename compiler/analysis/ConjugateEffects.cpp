@@ -35,28 +35,42 @@ bool isSimple(const Dependence &dependence, const Density &density, std::span<co
   return simple;
 }
 
+std::optional<Declined> findObstacle(const Dependence &dependence, int unknown,
+                                     const ConjugateUpdate &update, const Summation &summation) {
+  const Program &program = dependence.program;
+  if (!isUntruncated(program, program.unknowns[unknown], update.family))
+    return Declined{"it is truncated"};
+  if (!update.independent || update.coefficients.size() != dependence.densitiesOf({unknown}).size())
+    return Declined{"its values depend on each other"};
+  std::int64_t terms = 0;
+  for (const auto &[density, effects] : update.coefficients) {
+    if (!isSimple(dependence, program.densities[density], effects, unknown, summation))
+      return Declined{dependence.describe(program.densities[density]) +
+                      " ties it to other latent values"};
+    terms += program.densities[density].count;
+  }
+  if (terms > kMostTermsOfAnEffect * std::ssize(program.unknowns[unknown].members.cells))
+    return Declined{"each value has many observations"};
+  return std::nullopt;
+}
+
 } // namespace
 
 void addConjugateEffects(const Dependence &dependence, int unknown, const ConjugateUpdate &update,
                          Summation &summation) {
   const Program &program = dependence.program;
   const std::vector<Cell> &cells = program.unknowns[unknown].members.cells;
-  if ((update.family != Family::Gamma && update.family != Family::Beta) || !update.independent ||
-      cells.size() < 2 || !isUntruncated(program, program.unknowns[unknown], update.family) ||
-      findParents(dependence, unknown).empty() ||
-      update.coefficients.size() != dependence.densitiesOf({unknown}).size())
+  if ((update.family != Family::Gamma && update.family != Family::Beta) || cells.size() < 2 ||
+      findParents(dependence, unknown).empty())
     return;
-  std::int64_t terms = 0;
-  for (const auto &[density, effects] : update.coefficients) {
-    if (!isSimple(dependence, program.densities[density], effects, unknown, summation))
-      return;
-    terms += program.densities[density].count;
+  if (const std::optional<Declined> obstacle =
+          findObstacle(dependence, unknown, update, summation)) {
+    summation.declined.emplace(unknown, *obstacle);
+    return;
   }
-  if (terms > kMostTermsOfAnEffect * std::ssize(cells))
-    return;
-
   const auto first = static_cast<std::int32_t>(summation.sum.known.size());
-  summation.sum.known.resize(first + 2 * cells.size());
+  summation.sum.known.resize(first + cells.size(), 1);
+  summation.sum.known.resize(first + 2 * cells.size(), update.family == Family::Beta ? 1 : 0);
   summation.sum.effects.push_back({update.family, first, cells});
   std::vector<std::int32_t> entries(program.cellCount());
   for (std::int32_t k = 0; k < std::ssize(cells); ++k)
@@ -80,8 +94,7 @@ void addConjugateEffects(const Dependence &dependence, int unknown, const Conjug
   summation.unknowns.insert(unknown);
   summation.groups.push_back({{unknown},
                               std::string("in closed form, as a ") +
-                                  std::string(nameOf(update.family)) + " integral for each value",
-                              true});
+                                  std::string(nameOf(update.family)) + " integral for each value"});
 }
 
 } // namespace lacewing

@@ -39,6 +39,10 @@ std::optional<CountTerms> splitByCount(const Dependence &dependence, const Densi
   for (std::int64_t k = 0; k < density.count; ++k)
     if (!gammas.contains(n[0].wholeAt(k)))
       return std::nullopt;
+  // A probability that is known to be 0 or 1 makes terms that cancel only when taken together.
+  if (std::ranges::any_of(nodesOf({density.value}),
+                          [](const Expr &node) { return node.isData() && !node->range.finite; }))
+    return std::nullopt;
   CountTerms split{n[0], 0.0, density};
   split.rest.value = 0.0;
   TermCollector collect(Contains(n), TermCollector::Products::Expand);

@@ -44,7 +44,8 @@ public:
       after += static_cast<double>(density.count) * combinationsOf(accesses);
     }
     if (!(after <= std::max(kFewInstances, kMostGrowth * before)))
-      return Declined{"it has too many values"};
+      return Declined{
+          "it has too many values for a table, and its weights are not a log-concave series"};
     for (const int unknown : group)
       for (const Cell cell : program.unknowns[unknown].members.cells) {
         if (!(program.bounds.upper[cell] - program.bounds.lower[cell] < kFewInstances))

@@ -58,15 +58,16 @@ public:
       free += members.size();
     const std::size_t distinct =
         std::ranges::count_if(copies, [](double count) { return count > 0; });
-    std::string method =
-        free > trees.size()
-            ? fmt::format("by the forward algorithm on {} chains or trees", trees.size())
-            : fmt::format("over the states of {} {}", free, roots);
+    std::string method = free > trees.size()
+                             ? fmt::format("by the forward algorithm on {} {}", trees.size(),
+                                           trees.size() == 1 ? "chain or tree" : "chains or trees")
+                             : fmt::format("over the states of {} {}", free,
+                                           fmt::format(fmt::runtime(roots), free == 1 ? "" : "s"));
     if (distinct < trees.size())
       method += fmt::format(", of which {} are distinct", distinct);
     if (free < variables.size())
       method += fmt::format("; the data fix {} more", variables.size() - free);
-    return {group, method, free == trees.size()};
+    return {group, method, free > trees.size()};
   }
 
 private:
@@ -246,12 +247,13 @@ addStateTables(const Dependence &dependence, const UnknownSet &group, Summation 
   const std::variant<StateCases, Declined> cases = findStateCases(dependence, group);
   if (const auto *pairs = std::get_if<StateCases>(&cases))
     if (TableBuilder builder(*pairs, summation); builder.findTrees())
-      return builder.build(group, "separate values");
+      return builder.build(group, "separate value{}");
   if (std::optional<Histories> histories = findHistories(dependence, group)) {
     TableBuilder builder(histories->cases, summation);
     builder.findTrees();
     std::ranges::move(histories->lists, std::back_inserter(summation.sum.histories));
-    return Summation::Group{group, builder.build(group, "small sets of linked values").method};
+    return Summation::Group{group, builder.build(group, "small set{} of linked values").method,
+                            true};
   }
   const auto *declined = std::get_if<Declined>(&cases);
   return declined ? *declined : Declined{"the links between its values form a loop"};

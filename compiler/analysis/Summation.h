@@ -22,8 +22,8 @@ struct Summation {
   struct Group {
     UnknownSet unknowns;
     std::string method;
-    /// Plain Gibbs steps draw it as well, cell by cell.
-    bool separate = false;
+    /// Its cells are linked, so that drawing them jointly beats a step for each.
+    bool linked = false;
   };
 
   UnknownSet unknowns;

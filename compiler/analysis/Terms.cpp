@@ -40,6 +40,10 @@ std::optional<Terms> TermCollector::multiply(const Expr &a, const Expr &b) {
   const Terms &right = (*this)(b);
   if (involves(a) && involves(b) && left.size() * right.size() > (expand ? kMostProducts : 1))
     return std::nullopt;
+  // (n - y) log 0 is zero at n = y, but not once it is multiplied out.
+  const auto isInfinite = [](const Expr &e) { return e.isData() && !e->range.finite; };
+  if ((isInfinite(a) && right.size() > 1) || (isInfinite(b) && left.size() > 1))
+    return std::nullopt;
   Terms terms;
   for (const auto &[c, s] : left)
     for (const auto &[d, t] : right)

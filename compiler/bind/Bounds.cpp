@@ -111,8 +111,9 @@ private:
 void absorbBounds(Program &program) {
   BoundFinder finder(program);
   for (Density &density : program.densities) {
-    // A one that is observed with the probability of a condition imposes the condition.
-    if (density.value.is(Op::Log) && density.value[0]->range.binary())
+    // A one that is observed with the probability `step(...)` imposes that inequality.
+    if (density.value.is(Op::Log) &&
+        (density.value[0].is(Op::Less) || density.value[0].is(Op::LessEqual)))
       density.support = both(density.support, std::exchange(density.value, 0.0)[0]);
     density.domain = finder.absorb(density, density.domain);
     density.support = finder.absorb(density, density.support);

@@ -16,6 +16,8 @@ using ir::Role;
 constexpr std::size_t kFanIn = 8;
 /// A reduction at each of many instances is unrolled further, so that it is vectorised across them.
 constexpr double kMostUnrolled = 64;
+/// But not if its terms are long themselves, since the code would grow as the product.
+constexpr std::size_t kMostNodesOfATerm = 64;
 
 /// Four chains, so that the additions of a long sum overlap.
 Expr combine(Op op, const std::vector<Expr> &terms) {
@@ -241,7 +243,8 @@ Tensor reduce(PlateBuilder &builder, Op op, const Tensor &operand, std::size_t a
   const PlateBuilder &distinct = projection.distinct;
   const Spread results = distinct.spread(kept.extents);
   const std::int64_t count = results.domain.count;
-  if (length.is(Op::Constant) && length->constant <= std::min(kMostUnrolled, double(count)))
+  if (length.is(Op::Constant) && length->constant <= std::min(kMostUnrolled, double(count)) &&
+      ir::nodesOf({operand.flat(0.0)}).size() <= kMostNodesOfATerm)
     return unrolled(op, operand, reduced);
 
   const Expr lengths = resolveWhole(store, results.domain, length);

@@ -57,7 +57,7 @@ public:
     while (!sample(plan) && wishes.samplers.empty() && plan.nextRoute()) {
       fit.notes.emplace_back(plan.uses(SamplerKind::Nuts)
                                  ? "NUTS kept diverging, so the fit was made again without it"
-                                 : "the posterior is too far from normal for whitened moves, so "
+                                 : "whitened moves did not suit the posterior, so "
                                    "the fit was made again without them");
       wishes.method = Method::Mcmc;
       wishes.route = *plan.nextRoute();
@@ -122,8 +122,11 @@ private:
       starts.drawStatesBy(step.summation);
     std::vector<runtime::State> states;
     for (std::size_t chain = 0; chain < std::size_t(options.chains); ++chain)
-      states.push_back(reached.empty() ? start(workshop, chain, inits.size() < 2 || chain >= inits.size())
-                                       : starts.find(workshop.memorySize(), {options.seed, static_cast<std::uint32_t>(chain)}, reached[chain], false));
+      states.push_back(reached.empty()
+                           ? start(workshop, chain, inits.size() < 2 || chain >= inits.size())
+                           : starts.find(workshop.memorySize(),
+                                         {options.seed, static_cast<std::uint32_t>(chain)},
+                                         reached[chain], false));
     runtime::Chains chains(model, std::move(states), options.threads, watch);
     chains.thin = options.thin;
     time("start");
@@ -144,7 +147,8 @@ private:
     time("sample");
 
     reached.clear();
-    for (std::size_t chain = 0; whitened && chain < chains.size() && !chains.hasUnsuitedSampler(); ++chain)
+    for (std::size_t chain = 0; whitened && chain < chains.size() && !chains.hasUnsuitedSampler();
+         ++chain)
       reached.emplace_back(chains.cells(chain).begin(), chains.cells(chain).end());
     std::string stuck;
     for (std::size_t step = 0; step < plan.steps.size(); ++step)

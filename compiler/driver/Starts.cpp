@@ -139,7 +139,7 @@ bool Starts::repair(State &state) {
   return std::isfinite(density.evaluate(state));
 }
 
-void Starts::scatter(State &state, double logDensity) {
+void Starts::scatter(State &state, double logDensity, double widest) {
   runtime::Coordinates coordinates;
   for (const Unknown &unknown : program.unknowns)
     if (unknown.space != Space::Whole)
@@ -152,7 +152,7 @@ void Starts::scatter(State &state, double logDensity) {
   // stick.
   const double least =
       logDensity - 100 - 2 * static_cast<double>(centre.size()) - std::abs(logDensity);
-  for (double radius = 1.5; radius > 1e-6; radius /= 3) {
+  for (double radius = widest; radius > 1e-6; radius /= 3) {
     std::ranges::transform(centre, position.begin(),
                            [&](double u) { return u + radius * (2 * state.random.uniform() - 1); });
     coordinates.write(position, state);
@@ -197,8 +197,9 @@ State Starts::find(std::size_t memorySize, const runtime::Random &random,
     if (attempt == kAttempts)
       fail(state);
   }
+  // Values that the user gave mark the basin to explore.
   if (disperse)
-    scatter(state, state[density.result]);
+    scatter(state, state[density.result], given.empty() ? 1.5 : 0.2);
   return {{state.memory(), program.values.size()}, memorySize, state.random};
 }
 

@@ -29,7 +29,7 @@ private:
   void meetTotals(runtime::State &state) const;
   /// Returns whether the density is now positive.
   bool repair(runtime::State &state);
-  void scatter(runtime::State &state, double logDensity);
+  void scatter(runtime::State &state, double logDensity, double widest);
   [[noreturn]] void fail(const runtime::State &state) const;
 
   const ir::Program &program;

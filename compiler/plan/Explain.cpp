@@ -19,7 +19,7 @@ std::string explainWhitening(const Program &program, const WhitenedPlan &plan) {
       plan.hessian->colourCount() < std::size_t(plan.coupling.pattern->size()) ? "a sparse"
                                                                                : "a dense");
   if (!plan.scales.unknowns.empty())
-    text += fmt::format("  moves of {} carry the rest along, so there is no funnel\n",
+    text += fmt::format("  moves of {} carry the rest along, which undoes any funnel\n",
                         namesOf(program, plan.scales.unknowns));
   return text;
 }
@@ -118,6 +118,11 @@ std::string explain(const Dependence &dependence, const Plan &plan) {
     if (const auto count = std::ranges::count(program.rolesOf(array), Role::Integrated))
       text += fmt::format("{}: {} censored, and replaced by the probability of the interval\n",
                           array.name, count == 1 ? "1 value" : fmt::format("{} values", count));
+  for (const Unknown &unknown : program.unknowns)
+    if (std::ranges::count(program.tails, unknown.origin, &Tails::origin) > 0)
+      text += fmt::format("{}: censored but sampled, as something else reads it or its tails have "
+                          "no known derivative\n",
+                          program.nameOf(unknown));
   for (const Array &array : program.arrays)
     if (const auto count = std::ranges::count(program.rolesOf(array), Role::Predictive))
       text += fmt::format("{}: {} simulated after each draw, if monitored\n", array.name,

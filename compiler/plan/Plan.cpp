@@ -120,7 +120,7 @@ private:
     UnknownSet open = all;
     std::erase_if(open, [&](int unknown) { return totals.unknowns.contains(unknown); });
     for (const Summation::Group &group : summation.groups)
-      if (!group.separate) {
+      if (group.linked) {
         steps.emplace_back(SamplerKind::States, group.unknowns).summation =
             findSummation(dependence, group.unknowns);
         std::erase_if(open, [&](int unknown) { return group.unknowns.contains(unknown); });
@@ -231,7 +231,7 @@ private:
     // stay together.
     UnknownSet nuts;
     if (smooth.size() == open.size() &&
-        std::ranges::all_of(summation.groups, &Summation::Group::separate) &&
+        std::ranges::none_of(summation.groups, &Summation::Group::linked) &&
         (values > kFewValues || (values > 0 && smoothValues <= kSmallModel))) {
       for (const int unknown : withoutGibbs)
         if (UnknownSet linked = dependence.connectedTo({unknown}, smooth);

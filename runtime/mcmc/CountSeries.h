@@ -24,8 +24,9 @@ public:
     std::vector<Factor> above;
     std::vector<Factor> below;
   };
-  /// Slopes that need more terms than this give no density.
-  static constexpr double kMostTerms = 20000;
+  /// Slopes that need more terms than this give no density. A chain that comes near them diverges,
+  /// and so the model is planned again.
+  static constexpr double kMostTerms = 5000;
 
   CountSeries() = default;
   explicit CountSeries(std::vector<Count> all);

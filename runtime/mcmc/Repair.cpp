@@ -6,6 +6,9 @@ namespace lacewing::runtime {
 namespace {
 
 double jumpFrom(double value, Interval interval, Space space, Random &random) {
+  // A count that is seen in full must equal its lower bound.
+  if (space == Space::Whole && std::isfinite(interval.lower) && random.uniform() < 0.05)
+    return interval.lower;
   // Mostly near, sometimes a thousand times further or nearer.
   const double jump = random.normal() * std::exp(2.5 * random.normal());
   if (space == Space::Whole)

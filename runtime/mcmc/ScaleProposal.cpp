@@ -1,161 +1,130 @@
 #include "runtime/mcmc/ScaleProposal.h"
 
+#include "runtime/math/Limits.h"
 #include "runtime/math/Special.h"
 #include "runtime/math/Vectors.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <optional>
 
 namespace lacewing::runtime {
 namespace {
 
-/// A proposal that is too narrow sticks in the tails, and one too wide only wastes a few draws.
-constexpr double kTempering = 0.9;
 /// Some draws are spread further, for the curved tails that no axis follows.
 constexpr double kWideShare = 0.3;
 constexpr double kWidening = 2;
 /// No axis is longer, however flat the summit.
 constexpr double kLongestAxis = 3;
-
-/// Knots from zero outwards, until the log density has fallen far.
-std::vector<std::pair<double, double>> followOut(const std::function<double(double)> &logDensity,
-                                                 double direction) {
-  constexpr double kDepth = 8;
-  constexpr double kSteepestFall = 4;
-  constexpr int kMostPoints = 16;
-  std::vector<std::pair<double, double>> found{{0, 0}};
-  double spacing = 1.1;
-  double top = 0;
-  for (int point = 0; point < kMostPoints && found.back().second > top - kDepth; ++point) {
-    const auto [from, last] = found.back();
-    const double height =
-        std::fmax(logDensity(from + direction * spacing), last - 5 * kSteepestFall);
-    if (last - height > kSteepestFall - std::min(last - top, 0.0) && point + 1 < kMostPoints &&
-        spacing > 0.1) {
-      spacing /= 2;
-      continue;
-    }
-    found.emplace_back(from + direction * spacing, height);
-    top = std::max(top, height);
-    if (point > 0 && std::abs(last - height) < kSteepestFall / 2)
-      spacing *= 1.3;
-  }
-  return found;
-}
+constexpr double kClimbTolerance = 0.5;
 
 } // namespace
 
-Profile::Profile(const std::function<double(double)> &logDensity) {
-  std::vector<std::pair<double, double>> points = followOut(logDensity, -1);
-  std::ranges::reverse(points);
-  points.pop_back();
-  std::ranges::copy(followOut(logDensity, 1), std::back_inserter(points));
-  double top = 0;
-  for (const auto &[z, height] : points)
-    top = std::max(top, height);
-  for (const auto &[z, height] : points) {
-    knots.push_back(z);
-    heights.push_back(kTempering * (height - top));
+double ScaleProposal::Mode::distanceTo(std::span<const double> point) const {
+  double most = 0;
+  for (std::size_t k = 0; k < point.size(); ++k)
+    most = std::max(most, std::abs(summit.position[k] - point[k]) / summit.sd[k]);
+  return most;
+}
+
+void ScaleProposal::add(Summit summit) {
+  constexpr double kNegligible = 8;
+  constexpr double kApart = 3;
+  constexpr std::size_t kMostModes = 3;
+  Mode added{std::move(summit)};
+  const std::size_t size = added.summit.position.size();
+  for (std::size_t k = 0; k < size; ++k) {
+    const double length = std::sqrt(dot(added.axis(k), added.axis(k)));
+    scale(std::span(added.summit.axes).subspan(k * size, size),
+          std::min(1.0, kLongestAxis / length));
+    added.logVolume += std::log(std::min(length, kLongestAxis));
   }
-  const std::size_t last = knots.size() - 1;
-  slopes.resize(last + 2);
-  for (std::size_t k = 1; k <= last; ++k)
-    slopes[k] = (heights[k] - heights[k - 1]) / (knots[k] - knots[k - 1]);
-  slopes.front() = std::max(slopes[1] / 2, 1 / (knots[last] - knots[0]));
-  slopes.back() = std::min(slopes[last] / 2, -1 / (knots[last] - knots[0]));
-
-  cumulative.push_back(std::exp(heights[0]) / slopes[0]);
-  for (std::size_t k = 1; k <= last; ++k) {
-    const double rise = heights[k] - heights[k - 1];
-    cumulative.push_back(cumulative.back() +
-                         std::exp(heights[k - 1]) *
-                             (rise == 0 ? knots[k] - knots[k - 1] : std::expm1(rise) / slopes[k]));
+  modes.push_back(std::move(added));
+  std::ranges::stable_sort(modes, std::greater(),
+                           [](const Mode &mode) { return mode.summit.logDensity; });
+  for (std::size_t k = modes.size(); k-- > 1;) {
+    const Summit &lower = modes[k].summit;
+    if (k == kMostModes || !lower.reached ||
+        !(lower.logDensity > modes[0].summit.logDensity - kNegligible) ||
+        std::ranges::any_of(std::span(modes).first(k), [&](const Mode &higher) {
+          return higher.distanceTo(lower.position) < kApart;
+        }))
+      modes.erase(modes.begin() + std::ptrdiff_t(k));
   }
-  cumulative.push_back(cumulative.back() - std::exp(heights[last]) / slopes.back());
 }
 
-double Profile::logDensity(double z) const {
-  const std::size_t stretch = std::ranges::upper_bound(knots, z) - knots.begin();
-  const std::size_t knot = std::max<std::size_t>(stretch, 1) - 1;
-  return heights[knot] + slopes[stretch] * (z - knots[knot]);
-}
-
-double Profile::draw(Random &random) const {
-  const std::size_t stretch =
-      std::ranges::lower_bound(cumulative, random.uniform() * cumulative.back()) -
-      cumulative.begin();
-  const double slope = slopes[stretch];
-  if (stretch == 0 || stretch == knots.size())
-    return (stretch == 0 ? knots.front() : knots.back()) - random.exponential() / slope;
-  const double width = knots[stretch] - knots[stretch - 1];
-  const double u = random.uniform();
-  return knots[stretch - 1] +
-         (slope == 0 ? u * width : std::log1p(u * std::expm1(slope * width)) / slope);
-}
-
-double ScaleProposal::findCentre(const LogDensityFunction &target, std::span<const double> start,
-                                 bool searchWidely) {
-  constexpr double kTolerance = 0.5;
-  constexpr std::array kOffsets{-16.0, -11.0, -7.0, -4.0, -2.0, 2.0, 4.0, 7.0, 11.0};
-  const std::vector<double> from(start.begin(), start.end());
-  summit = climb(target, from, summit.sd, kTolerance);
-  for (std::size_t round = 0; searchWidely && round <= from.size(); ++round) {
-    std::vector<double> best = summit.position;
-    double highest = summit.logDensity;
-    for (std::size_t k = 0; k < from.size(); ++k)
-      for (std::vector<double> point = best; const double offset : kOffsets) {
-        point[k] = summit.position[k] + offset;
-        if (const double value = target(point); value > highest + 1)
-          std::tie(best, highest) = std::pair(point, value);
+void ScaleProposal::climbRises(const LogDensityFunction &target) {
+  constexpr double kFarthest = 20;
+  const Summit from = modes[0].summit;
+  for (std::size_t k = 0; k < from.position.size(); ++k)
+    for (const double side : {-1, 1}) {
+      std::vector<double> point = from.position;
+      std::optional<std::vector<double>> rise;
+      double last = from.logDensity;
+      for (double offset = std::clamp(4 * from.sd[k], 0.25, 2.0); offset < kFarthest;
+           offset *= 1.5) {
+        point[k] = from.position[k] + side * offset;
+        const double value = target(point);
+        if (value > last + 1)
+          rise = point;
+        last = value;
       }
-    if (best == summit.position)
-      break;
-    summit = climb(target, best, {}, kTolerance);
-  }
-  double moved = 0;
-  for (std::size_t k = 0; k < from.size(); ++k) {
-    scale(std::span(summit.axes).subspan(k * from.size(), from.size()),
-          std::min(1.0, kLongestAxis / std::sqrt(dot(axis(k), axis(k)))));
-    moved = std::max(moved, std::abs(summit.position[k] - from[k]) / summit.sd[k]);
-  }
-  return moved;
+      if (rise)
+        add(climb(target, *rise, {}, kClimbTolerance));
+    }
 }
 
-void ScaleProposal::fit(const LogDensityFunction &target, std::span<const double> start,
-                        bool searchWidely) {
-  findCentre(target, start, searchWidely);
-  profiles.clear();
-  for (std::size_t k = 0; k < summit.position.size(); ++k)
-    profiles.emplace_back([&](double z) {
-      std::vector<double> point = summit.position;
-      addMultiple(point, z, axis(k));
-      return target(point) - summit.logDensity;
-    });
+double ScaleProposal::findModes(const LogDensityFunction &target, std::span<const double> start,
+                                bool searchWidely) {
+  const std::vector<double> sd = modes.empty() ? std::vector<double>() : modes[0].summit.sd;
+  modes.clear();
+  add(climb(target, start, sd, kClimbTolerance));
+  for (std::size_t round = 0; searchWidely && round <= start.size(); ++round) {
+    const double before = modes[0].summit.logDensity;
+    climbRises(target);
+    if (!(modes[0].summit.logDensity > before + 1))
+      break;
+  }
+  return modes[0].distanceTo(start);
+}
+
+void ScaleProposal::takeProfiles(const LogDensityFunction &target) {
+  for (Mode &mode : modes)
+    for (std::size_t k = 0; k < mode.summit.position.size(); ++k)
+      mode.profiles.emplace_back([&](double z) {
+        std::vector<double> point = mode.summit.position;
+        addMultiple(point, z, mode.axis(k));
+        return target(point) - mode.summit.logDensity;
+      });
 }
 
 void ScaleProposal::draw(Random &random, std::span<double> out) const {
-  std::ranges::copy(summit.position, out.begin());
+  const Mode &mode = modes[random.bits() % modes.size()];
+  std::ranges::copy(mode.summit.position, out.begin());
   const double width = random.uniform() < kWideShare ? kWidening : 1;
-  for (std::size_t k = 0; k < profiles.size(); ++k)
-    addMultiple(out, width * profiles[k].draw(random), axis(k));
+  for (std::size_t k = 0; k < out.size(); ++k)
+    addMultiple(out, width * mode.profiles[k].draw(random), mode.axis(k));
 }
 
 double ScaleProposal::logDensity(std::span<const double> point) const {
-  double narrow = std::log(1 - kWideShare);
-  double wide = std::log(kWideShare);
-  for (std::size_t k = 0; k < profiles.size(); ++k) {
-    const double z = (dot(axis(k), point) - dot(axis(k), summit.position)) / dot(axis(k), axis(k));
-    narrow += profiles[k].logDensity(z);
-    wide += profiles[k].logDensity(z / kWidening) - std::log(kWidening);
-  }
-  return wide + softplus(narrow - wide);
+  double total = -kInfinity;
+  for (const Mode &mode : modes)
+    for (const double width : {1.0, kWidening}) {
+      double part = std::log(width > 1 ? kWideShare : 1 - kWideShare) - mode.logVolume;
+      for (std::size_t k = 0; k < point.size(); ++k) {
+        const std::span<const double> axis = mode.axis(k);
+        const double z = (dot(axis, point) - dot(axis, mode.summit.position)) / dot(axis, axis);
+        part += mode.profiles[k].logDensity(z / width) - std::log(width);
+      }
+      total = part + softplus(total - part);
+    }
+  return total;
 }
 
 void ScaleProposal::walk(Random &random, std::span<double> point) const {
   const std::size_t k = random.bits() % point.size();
-  point[k] +=
-      std::min(summit.sd[k], kLongestAxis) * std::exp(2 * random.uniform()) * random.normal();
+  point[k] += std::min(modes[0].summit.sd[k], kLongestAxis) * std::exp(2 * random.uniform()) *
+              random.normal();
 }
 
 } // namespace lacewing::runtime

@@ -1,52 +1,45 @@
 #pragma once
 #include "runtime/math/Climb.h"
-#include "runtime/random/Random.h"
+#include "runtime/mcmc/Profile.h"
 
 namespace lacewing::runtime {
 
-/// A density on the line whose log is linear between knots, with exponential tails.
-class Profile {
-public:
-  /// Follows `logDensity` out from zero, where it is zero, and is a little wider.
-  explicit Profile(const std::function<double(double)> &logDensity);
-
-  /// Up to a constant.
-  [[nodiscard]] double logDensity(double z) const;
-  [[nodiscard]] double draw(Random &random) const;
-
-private:
-  std::vector<double> knots;
-  std::vector<double> heights;
-  /// Of the stretch before each knot, and of that after the last.
-  std::vector<double> slopes;
-  std::vector<double> cumulative;
-};
-
 /// Proposals for a few unconstrained values: independent draws from the product of the density's
-/// profiles along its principal axes, which follows skewness and long tails.
+/// profiles along its principal axes, which follows skewness and long tails. Each mode that matters
+/// gets such a product.
 class ScaleProposal {
 public:
-  /// Climbs from `start` and takes the profiles. With `searchWidely`, it also looks along each
-  /// coordinate for higher ground, since a vague prior on a precision makes a false mode where its
-  /// effects vanish.
-  void fit(const LogDensityFunction &target, std::span<const double> start, bool searchWidely);
-  /// The first half of fit(). Returns how far it moved, in sd.
-  double findCentre(const LogDensityFunction &target, std::span<const double> start,
-                    bool searchWidely);
+  /// Climbs from `start`. With `searchWidely`, it also climbs each rise that it meets along a
+  /// coordinate: a vague prior on a precision makes a mode where its effects vanish. Returns how
+  /// far the highest mode is from `start`, in sd.
+  double findModes(const LogDensityFunction &target, std::span<const double> start,
+                   bool searchWidely);
+  [[nodiscard]] std::span<const double> centre() const { return modes[0].summit.position; }
 
-  [[nodiscard]] std::span<const double> centre() const { return summit.position; }
+  /// After findModes(), and before the rest.
+  void takeProfiles(const LogDensityFunction &target);
   void draw(Random &random, std::span<double> out) const;
   [[nodiscard]] double logDensity(std::span<const double> point) const;
   /// A symmetric step in one coordinate, which explores where the profiles do not reach.
   void walk(Random &random, std::span<double> point) const;
 
 private:
-  [[nodiscard]] std::span<const double> axis(std::size_t k) const {
-    return std::span(summit.axes).subspan(k * summit.position.size(), summit.position.size());
-  }
+  struct Mode {
+    Summit summit;
+    std::vector<Profile> profiles;
+    /// Of the axes.
+    double logVolume = 0;
 
-  Summit summit;
-  std::vector<Profile> profiles;
+    [[nodiscard]] std::span<const double> axis(std::size_t k) const {
+      return std::span(summit.axes).subspan(k * summit.position.size(), summit.position.size());
+    }
+    [[nodiscard]] double distanceTo(std::span<const double> point) const;
+  };
+  void add(Summit summit);
+  void climbRises(const LogDensityFunction &target);
+
+  /// The highest first.
+  std::vector<Mode> modes;
 };
 
 } // namespace lacewing::runtime

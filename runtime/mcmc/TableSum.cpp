@@ -13,8 +13,8 @@ constexpr double kLargestShape = 1e10;
 
 /// Returns the log of the integral, and replaces the coefficients by the means of their statistics.
 double integrate(Family family, double &a, double &b) {
-  const double shape = a + 1;
-  const double other = family == Family::Gamma ? -b : b + 1;
+  const double shape = a;
+  const double other = family == Family::Gamma ? -b : b;
   if (!(shape > 0 && shape < kLargestShape && other > 0))
     return -kInfinity;
   if (family == Family::Gamma) {
@@ -45,11 +45,14 @@ void TableSum::draw(double *tables, State &state) const {
   forest.draw(tables, state);
   for (const auto &[family, first, cells] : effects) {
     const Interval interval{DBL_MIN, family == Family::Gamma ? kInfinity : 1 - DBL_EPSILON / 2};
-    for (std::size_t k = 0; k < cells.size(); ++k)
-      if (const double x = drawScalar(family, tables[first + k], tables[first + cells.size() + k],
-                                      interval, state[cells[k]], state.random);
-          !std::isnan(x))
-        state[cells[k]] = x;
+    const auto power = [](double shape) { return std::max(shape, DBL_EPSILON) - 1; };
+    for (std::size_t k = 0; k < cells.size(); ++k) {
+      const double second = tables[first + cells.size() + k];
+      const double x = drawScalar(family, power(tables[first + k]),
+                                  family == Family::Gamma ? second : power(second), interval,
+                                  state[cells[k]], state.random);
+      state[cells[k]] = std::isnan(x) ? state[cells[k]] : x;
+    }
   }
   for (const auto &[cell, value] : forced)
     state[cell] = value;

@@ -9,6 +9,7 @@ namespace lacewing::runtime {
 /// of the counts come first.
 struct TableSum {
   /// Separate gamma or beta variables. Their table has a row for the coefficient of each statistic.
+  /// That of a logarithm has 1 added, so that a tiny shape is not lost.
   struct Effects {
     Family family;
     std::int32_t first;

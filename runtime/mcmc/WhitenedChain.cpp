@@ -158,7 +158,8 @@ bool WhitenedChain::refit() {
     }
     return total / static_cast<double>(draws.size());
   };
-  proposal.fit(meanLogDensity, frame->scales, false);
+  proposal.findModes(meanLogDensity, frame->scales, draws.size() > 1);
+  proposal.takeProfiles(meanLogDensity);
   return true;
 }
 
@@ -188,7 +189,8 @@ bool WhitenedChain::findMode() {
     whitening.colour(*frame, std::vector<double>(now.u.size()), trial.point.position);
     addMultiple(trial.point.position, -1, now.point.position);
     const auto [least, most] = std::ranges::minmax(trial.point.position);
-    double length = std::min(1.0, std::exp2(std::floor(std::log2(kFirstMove / std::max(-least, most)))));
+    double length =
+        std::min(1.0, std::exp2(std::floor(std::log2(kFirstMove / std::max(-least, most)))));
     bool shrunk = false;
     for (; !tryLength(length); shrunk = true)
       if (!((length /= 4) > 1e-30))
@@ -223,8 +225,8 @@ bool WhitenedChain::start(bool isTypical) {
   for (int round = 0; !frame->scales.empty() && round < kMostRounds; ++round) {
     if (!scatter())
       return false;
-    const double moved = proposal.findCentre([&](auto scales) { return logDensityAt(scales); },
-                                             frame->scales, round == 0);
+    const double moved = proposal.findModes([&](auto scales) { return logDensityAt(scales); },
+                                            frame->scales, round == 0);
     std::ranges::copy(proposal.centre(), frame->scales.begin());
     std::ranges::fill(now.u, 0);
     if (!whitening.prepare(*frame) || !locate(*frame, now) || !findMode())

@@ -18,8 +18,8 @@ public:
 
   WhitenedChain(const WhitenedModel &description, State &chain);
 
-  /// Moves from the values in the state to near the mode, unless they are typical, and fits the map there. False if it finds
-  /// no point with a density.
+  /// Moves from the values in the state to near the mode, unless they are typical, and fits the map
+  /// there. False if it finds no point with a density.
   [[nodiscard]] bool start(bool isTypical);
 
   /// Hamiltonian dynamics in u for the time `duration`, split so that a standard normal is followed
@@ -38,6 +38,7 @@ public:
 
   [[nodiscard]] std::span<const double> scales() const { return frame->scales; }
   [[nodiscard]] std::span<const double> effects() const { return now.point.position; }
+  [[nodiscard]] bool isNearRounding() const { return frame->isNearRounding; }
   /// The log ratio of the density to its normal approximation, which estimates the mass nearby.
   [[nodiscard]] double logMass() const;
   /// Brings the state up to date, and returns the log density.

@@ -96,7 +96,7 @@ private:
         turns * kQuarterTurn * (1.1 + 0.25 * state.random.uniform()) * angle / step;
     const WhitenedChain::Outcome outcome = chain.moveEffects(duration, steps);
     ++tally.trajectories;
-    tally.divergences += outcome.divergent ? 1 : 0;
+    tally.divergences += outcome.divergent || chain.isNearRounding() ? 1 : 0;
     tally.evaluations += steps;
     return outcome.acceptance;
   }

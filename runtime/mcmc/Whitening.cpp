@@ -21,8 +21,8 @@ Whitening::Whitening(const WhitenedModel &description, State &chain, Target &den
   overField = field.emplace(model.field, state).zeros();
   for (const auto &[i, j] : field->pattern().entries())
     if (model.fieldPlaces[i] >= 0 && model.fieldPlaces[j] >= 0)
- fieldSlots.emplace_back(field->pattern().slot(i, j),
-                            pattern.slot(model.fieldPlaces[i], model.fieldPlaces[j]));
+      fieldSlots.emplace_back(field->pattern().slot(i, j),
+                              pattern.slot(model.fieldPlaces[i], model.fieldPlaces[j]));
 }
 
 void Whitening::enter(const Frame &frame) {
@@ -48,7 +48,7 @@ void Whitening::addFieldSlope(double times, std::span<double> out) {
   field->gradient(overField);
   for (std::size_t k = 0; k < model.fieldPlaces.size(); ++k)
     if (model.fieldPlaces[k] >= 0)
- out[model.fieldPlaces[k]] += times * overField[k];
+      out[model.fieldPlaces[k]] += times * overField[k];
 }
 
 void Whitening::addFieldCurvature(double times, std::span<double> out) {
@@ -60,7 +60,7 @@ void Whitening::addFieldCurvature(double times, std::span<double> out) {
 }
 
 bool Whitening::prepare(Frame &frame) {
-  constexpr double kMostSdFromZero = 1e11;
+  constexpr double kMostSdFromZero = 1e12;
   entered = &frame;
   frame.logDensity = model.scales.write(frame.scales, state);
   model.refreshScales.run(state);
@@ -70,10 +70,12 @@ bool Whitening::prepare(Frame &frame) {
   expandField(rest.anchor);
   precision = rest.curvature;
   addFieldCurvature(1, precision);
+  double farthest = 0; // squared, in sd from zero
   for (std::size_t i = 0; i < diagonalSlots.size(); ++i)
-    if (!(precision[diagonalSlots[i]] * rest.anchor[i] * rest.anchor[i] <
-          kMostSdFromZero * kMostSdFromZero))
-      return false;
+    farthest = std::max(farthest, precision[diagonalSlots[i]] * rest.anchor[i] * rest.anchor[i]);
+  if (farthest > kMostSdFromZero * kMostSdFromZero)
+    return false;
+  frame.isNearRounding = 1e3 * farthest > kMostSdFromZero * kMostSdFromZero;
   if (!frame.factor.factorise(precision) && !factoriseDamped(frame))
     return false;
   frame.shift = rest.slope;
@@ -128,7 +130,8 @@ void Whitening::observeCurvature(const Point &point) {
         std::min(1 / std::sqrt(std::abs(precision[diagonalSlots[i]])), 100 * conditionalSd[i]);
   expandField(point.position);
   addFieldCurvature(-1, precision);
-  // Across a constraint the curvature may be zero, which the error of differences could make negative.
+  // Across a constraint the curvature may be zero, which the error of differences could make
+  // negative.
   for (const std::vector<std::int32_t> &sum : model.sums)
     for (const std::int32_t i : sum)
       precision[diagonalSlots[i]] += 1e-4 * std::abs(precision[diagonalSlots[i]]);

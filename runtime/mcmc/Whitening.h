@@ -61,6 +61,8 @@ public:
     std::vector<double> shift;
     /// The terms in t alone, and the log Jacobian of t.
     double logDensity = 0;
+    /// Scales a little smaller would be refused, so part of the posterior may be cut off.
+    bool isNearRounding = false;
   };
 
   Whitening(const WhitenedModel &description, State &chain, Target &density);

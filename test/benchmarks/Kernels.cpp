@@ -1,6 +1,7 @@
 // Times generated code and the compiler. docs/performance.md gives the results.
 #include "compiler/codegen/Assemble.h"
 #include "compiler/codegen/GradientKernels.h"
+#include "compiler/codegen/InlaKernels.h"
 #include "compiler/codegen/Jit.h"
 #include "compiler/driver/Fit.h"
 #include "compiler/driver/Pipeline.h"

@@ -1,0 +1,26 @@
+#pragma once
+#include "runtime/random/Random.h"
+
+#include <functional>
+#include <vector>
+
+namespace lacewing::runtime {
+
+/// A density on the line whose log is linear between knots, with exponential tails.
+class Profile {
+public:
+  /// Follows `logDensity` out from zero, where it is zero, and is a little wider.
+  explicit Profile(const std::function<double(double)> &logDensity);
+
+  [[nodiscard]] double logDensity(double z) const;
+  [[nodiscard]] double draw(Random &random) const;
+
+private:
+  std::vector<double> knots;
+  std::vector<double> heights;
+  /// Of the stretch before each knot, and of that after the last.
+  std::vector<double> slopes;
+  std::vector<double> cumulative;
+};
+
+} // namespace lacewing::runtime
