@@ -168,7 +168,9 @@ def slopes(rng: random.Random, easy: bool) -> Case:
         y += [1 + a + (b + 0.5) * (t - 2) + rng.gauss(0, 0.7) for t in range(size)]
     model = f"""for (g in 1:{groups}) {{
           u[g, 1:2] ~ dmnorm(m[], W[, ])
-          for (t in 1:{size}) {{ y[(g - 1) * {size} + t] ~ dnorm(u[g, 1] + u[g, 2] * (t - 3), tau) }}
+          for (t in 1:{size}) {{
+            y[(g - 1) * {size} + t] ~ dnorm(u[g, 1] + u[g, 2] * (t - 3), tau)
+          }}
         }}
         for (j in 1:2) {{ m[j] ~ dnorm(0, 0.01); for (k in 1:2) {{ R[j, k] <- equals(j, k) }} }}
         W[1:2, 1:2] ~ dwish(R[, ], 3); tau ~ dgamma(1, 0.1)
