@@ -34,12 +34,13 @@ template <int Count>
 LACEWING_INLINE void multiplyTiles(const Tile<Count> &a, const Tile<4> &b, std::ptrdiff_t length,
                                    Lanes *products) {
   Lanes sums[Count][4] = {};
-  for (std::ptrdiff_t k = 0; k < length; k += 4)
+  for (std::ptrdiff_t k = 0; k < length; k += 4) {
 #pragma GCC unroll 4
     for (int j = 0; j < 4; ++j)
 #pragma GCC unroll 4
       for (int i = 0; i < Count; ++i)
         sums[i][j] += lanesAt(a.row[i] + k) * lanesAt(b.row[j] + k);
+  }
 #pragma GCC unroll 4
   for (int i = 0; i < Count; ++i)
     sumEach(sums[i], products[i]);
@@ -194,29 +195,6 @@ LACEWING_VECTORISED void Panel::multiplyTransposed(const double *memory, double 
   addFromBelow(*this, memory, 1, x, own);
 }
 
-// With W the inverse of the triangle, B the rows below it, U = B W and S = among, the inverse has
-// -S U below the square, and W' W + U' S U in it.
-void Panel::invert(const double *memory, const double *among, double *inverse,
-                   std::vector<double> &scratch) const {
-  const std::int32_t length = stride(), count = height();
-  scratch.assign(std::size_t(length) * (length + count + 4), 0);
-  double *w = scratch.data();
-  double *u = w + length * length;
-  double *pending = u + count * length;
-  for (std::int32_t j = 0; j < length; j += 4) {
-    std::fill_n(pending, 4 * length, 0);
-    for (std::int32_t k = 0; k < 4; ++k)
-      pending[k * length + j + k] = 1;
-    addCombinations(pending, -1, {memory + offset + j * length, length, 1}, w, 4, j, length);
-    addCombinations(w + j * length, 1, {memory + inverses() + 8 * j, 4, 1}, pending, 4, 4, length);
-  }
-  std::fill(inverse + offset, inverse + inverses(), 0);
-  addCombinations(u, 1, {memory + below(), length, 1}, w, count, width, length);
-  addCombinations(inverse + below(), -1, {among, count, 1}, u, count, count, length);
-  addCombinations(inverse + offset, 1, {w, 1, length}, w, width, width, length);
-  addCombinations(inverse + offset, -1, {u, 1, length}, inverse + below(), width, count, length);
-}
-
 LACEWING_VECTORISED void subtractProducts(const double *rows, std::ptrdiff_t stride,
                                           std::span<const Update> updates, double *memory) {
   // Long rows are taken a piece at a time, which stays in the cache.
@@ -262,12 +240,13 @@ LACEWING_INLINE void combineTile(double *out, double factor, const Tile<4> &c,
                                  std::ptrdiff_t across, const double *rows, std::ptrdiff_t count,
                                  std::ptrdiff_t inner, std::ptrdiff_t stride) {
   Lanes sums[4][Vectors] = {};
-  for (std::ptrdiff_t k = 0; k < inner; ++k)
+  for (std::ptrdiff_t k = 0; k < inner; ++k) {
 #pragma GCC unroll 4
     for (int i = 0; i < 4; ++i)
 #pragma GCC unroll 4
       for (int v = 0; v < Vectors; ++v)
         sums[i][v] += c.row[i][k * across] * lanesAt(rows + k * stride + 4 * v);
+  }
 #pragma GCC unroll 4
   for (int i = 0; i < 4; ++i)
 #pragma GCC unroll 4
@@ -291,6 +270,29 @@ LACEWING_VECTORISED void addCombinations(double *out, double factor, Strided c, 
       combineTile<1>(out + i * stride + j, factor, tile, c.across, rows + j, count - i, inner,
                      stride);
   }
+}
+
+// With W the inverse of the triangle, B the rows below it, U = B W and S = among, the inverse has
+// -S U below the square, and W' W + U' S U in it.
+void Panel::invert(const double *memory, const double *among, double *inverse,
+                   std::vector<double> &scratch) const {
+  const std::int32_t length = stride(), count = height();
+  scratch.assign(std::size_t(length) * (length + count + 4), 0);
+  double *w = scratch.data();
+  double *u = w + length * length;
+  double *pending = u + count * length;
+  for (std::int32_t j = 0; j < length; j += 4) {
+    std::fill_n(pending, 4 * length, 0);
+    for (std::int32_t k = 0; k < 4; ++k)
+      pending[k * length + j + k] = 1;
+    addCombinations(pending, -1, {memory + offset + j * length, length, 1}, w, 4, j, length);
+    addCombinations(w + j * length, 1, {memory + inverses() + 8 * j, 4, 1}, pending, 4, 4, length);
+  }
+  std::fill(inverse + offset, inverse + inverses(), 0);
+  addCombinations(u, 1, {memory + below(), length, 1}, w, count, width, length);
+  addCombinations(inverse + below(), -1, {among, count, 1}, u, count, count, length);
+  addCombinations(inverse + offset, 1, {w, 1, length}, w, width, width, length);
+  addCombinations(inverse + offset, -1, {u, 1, length}, inverse + below(), width, count, length);
 }
 
 } // namespace lacewing::runtime
