@@ -27,6 +27,7 @@ FILENAME == ARGV[1] {
 }
 
 !(name in fittedMean) { fail(name " is missing or not finite"); next }
+!isNumber(cell[1]) || !isNumber(cell[2]) { fail(name " has no finite reference"); next }
 
 {
   ++compared
