@@ -13,6 +13,8 @@ constexpr double kScatteredWrite = 3;
 /// A write to the cell that the last instance wrote must wait for it.
 constexpr double kRepeatedWrite = 5;
 constexpr double kLoneInstance = 60;
+/// Each is tried against every access.
+constexpr int kMostCandidates = 4;
 
 struct Access {
   Expr addresses;
@@ -82,11 +84,14 @@ OrderedLoop orderRows(const Loop &loop, int block) {
   OrderedLoop best{loop, loop.count / block * block};
   double least = costOf(accesses, loop.count, best.blocked, block, std::identity());
   std::vector<std::int32_t> bestOrder;
+  int candidates = 0;
   for (const auto &[addresses, writes] : accesses) {
     const std::optional<Grouping> groups =
         writes ? std::nullopt : groupBy({addresses}, loop.count, loop.count / block);
     if (!groups)
       continue;
+    if (++candidates > kMostCandidates)
+      break;
     auto [order, blocked] = sortedBy(*groups, block);
     const double cost = costOf(accesses, loop.count, blocked, block,
                                [&order = order](std::int64_t k) { return order[k]; });

@@ -51,9 +51,14 @@ public:
 
   Fit run() {
     PlanOptions wishes = options.plan;
+    wishes.withFallback = false;
     Plan plan = planned(wishes);
-    if (const auto *field = std::get_if<LatentField>(&plan.inla); field && tryInla(*field))
-      return std::move(fit);
+    if (const auto *field = std::get_if<LatentField>(&plan.inla)) {
+      if (tryInla(*field))
+        return std::move(fit);
+      wishes.method = Method::Mcmc;
+      plan = planned(wishes);
+    }
     while (!sample(plan) && wishes.samplers.empty() && plan.nextRoute()) {
       fit.notes.emplace_back(plan.uses(SamplerKind::Nuts)
                                  ? "NUTS kept diverging, so the fit was made again without it"

@@ -70,6 +70,8 @@ struct PlanOptions {
   std::map<std::string, SamplerKind> samplers;
   /// Those before it have been tried.
   Route route = Route::Whitened;
+  /// Plan MCMC even where INLA comes first.
+  bool withFallback = true;
 };
 
 /// Throws InputError if the options ask for what the model does not allow.

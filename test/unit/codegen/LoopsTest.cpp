@@ -1,3 +1,4 @@
+#include "compiler/codegen/RowOrder.h"
 #include "test/unit/codegen/Targets.h"
 #include "test/unit/ir/RandomExpressions.h"
 #include "test/unit/model/Differences.h"
@@ -104,6 +105,29 @@ TEST_P(NativeLoop, SumsAndScatteredAdditionsMatch) {
           {Effect::Kind::Add, loop.effects[0].place, stableExpression(source, kind), shift});
     EXPECT_TRUE(matchesInterpreter(loop, source));
   });
+}
+
+TEST_P(NativeLoop, TwoWayTablesMatchWhenTheirRowsAreReordered) {
+  constexpr int kRows = 3;
+  for (const int columns : {320, 803})
+    for (const bool rowsFirst : {false, true}) {
+      const int count = kRows * columns;
+      RandomExpressions source(columns, count);
+      const auto cellsBy = [&](bool row) {
+        const double first = source.access(Kind::Real, Access::Contiguous)[0].at(0);
+        return tabulate(count, [&](std::int64_t k) {
+          return first + static_cast<double>(rowsFirst ? (row ? k % kRows : k / kRows)
+                                                       : (row ? k / columns : k % columns));
+        });
+      };
+      const Expr value = make(
+          Op::Softplus, {load(cellsBy(true)) * load(cellsBy(false)) + sequence(count, 0) / count});
+      const Loop loop{count, {addTo(cellsBy(true), value), addTo(cellsBy(false), value)}};
+      const OrderedLoop ordered = orderRows(loop, 8);
+      EXPECT_EQ(strideOf(ordered.loop.effects[0].place[0], ordered.blocked, 8), Stride::Same);
+      EXPECT_EQ(strideOf(ordered.loop.effects[1].place[0], ordered.blocked, 8), Stride::Next);
+      EXPECT_TRUE(matchesInterpreter(loop, source));
+    }
 }
 
 TEST_P(NativeLoop, SumsOfLogarithmsMatch) {
