@@ -112,8 +112,8 @@ void absorbBounds(Program &program) {
   BoundFinder finder(program);
   for (Density &density : program.densities) {
     // A one that is observed with the probability `step(...)` imposes that inequality.
-    if (density.value.is(Op::Log) &&
-        (density.value[0].is(Op::Less) || density.value[0].is(Op::LessEqual)))
+    if (density.value.is(Op::Log) && density.value[0].is(Op::LessEqual) &&
+        density.value[0][0].is(0))
       density.support = both(density.support, std::exchange(density.value, 0.0)[0]);
     density.domain = finder.absorb(density, density.domain);
     density.support = finder.absorb(density, density.support);

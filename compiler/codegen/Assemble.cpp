@@ -121,6 +121,7 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
     }
     case SamplerKind::Whitened: {
       runtime::WhitenedModel whitened = buildWhitened(workshop, *step.whitening, step.summation);
+      whitened.mayGiveUp = !plan.overridden;
       logDensity = whitened.gradient.density.result;
       addRedraw(whitened.gradient.redraw, step.summation);
       model.samplers.push_back(whitenedSampler(std::move(whitened)));

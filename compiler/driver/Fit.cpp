@@ -35,7 +35,7 @@ double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   double terms = 20;
   for (const ir::Density &density : program.densities)
     terms += static_cast<double>(density.count);
-  const double passes = plan.nextRoute() ? 60 : 4;
+  const double passes = plan.uses(SamplerKind::Nuts) || plan.uses(SamplerKind::Whitened) ? 60 : 4;
   return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
 }
 
@@ -59,13 +59,13 @@ public:
       wishes.method = Method::Mcmc;
       plan = planned(wishes);
     }
-    while (!sample(plan) && wishes.samplers.empty() && plan.nextRoute()) {
+    while (const std::optional<Route> next = sample(plan)) {
       fit.notes.emplace_back(plan.uses(SamplerKind::Nuts)
                                  ? "NUTS kept diverging, so the fit was made again without it"
-                                 : "whitened moves did not suit the posterior, so "
-                                   "the fit was made again without them");
+                                 : "whitened moves did not suit the posterior, so the fit was made "
+                                   "again without them");
       wishes.method = Method::Mcmc;
-      wishes.route = *plan.nextRoute();
+      wishes.route = *next;
       plan = planned(wishes);
     }
     return std::move(fit);
@@ -109,8 +109,37 @@ private:
     return summaries.has_value();
   }
 
-  /// Returns false if another plan should be tried.
-  bool sample(const Plan &plan) {
+  std::vector<runtime::State> startChains(const Workshop &workshop, const Plan &plan) {
+    for (const Step &step : plan.steps)
+      starts.drawStatesBy(step.summation);
+    std::vector<runtime::State> states;
+    for (std::uint32_t chain = 0; chain < std::uint32_t(options.chains); ++chain)
+      if (reached.empty())
+        states.push_back(start(workshop, chain, inits.size() < 2 || chain >= inits.size()));
+      else
+        states.push_back(
+            starts.find(workshop.memorySize(), {options.seed, chain}, reached[chain], false));
+    return states;
+  }
+
+  [[nodiscard]] runtime::StoppingRule stoppingRule(const Plan &plan) const {
+    const bool whitened = plan.uses(SamplerKind::Whitened);
+    runtime::StoppingRule rule{
+        options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
+        analysed.monitored.size(),
+        options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup),
+        options.draws};
+    const double allowance = iterationsAllowed(program, plan) * std::max(rule.ess, kDefaultEss);
+    rule.mostIterations = rule.warmup + static_cast<std::int64_t>(allowance) * options.thin;
+    if (whitened && !plan.overridden)
+      rule.mostEvaluations = kEvaluationsOfNuts;
+    for (const Cell cell : analysed.monitored)
+      rule.computed.push_back(program.roles[cell] == ir::Role::Computed);
+    return rule;
+  }
+
+  /// Returns the route to try instead, if this one fails.
+  std::optional<Route> sample(const Plan &plan) {
     std::vector<Cell> recorded = analysed.monitored;
     std::ranges::copy(unmonitoredTopLevel(analysed.dependence, analysed.monitored),
                       std::back_inserter(recorded));
@@ -123,38 +152,18 @@ private:
     jit.finish();
     time("compile");
 
-    for (const Step &step : plan.steps)
-      starts.drawStatesBy(step.summation);
-    std::vector<runtime::State> states;
-    for (std::size_t chain = 0; chain < std::size_t(options.chains); ++chain)
-      states.push_back(reached.empty()
-                           ? start(workshop, chain, inits.size() < 2 || chain >= inits.size())
-                           : starts.find(workshop.memorySize(),
-                                         {options.seed, static_cast<std::uint32_t>(chain)},
-                                         reached[chain], false));
-    runtime::Chains chains(model, std::move(states), options.threads, watch);
+    runtime::Chains chains(model, startChains(workshop, plan), options.threads, watch);
     chains.thin = options.thin;
     time("start");
 
-    const bool whitened = plan.uses(SamplerKind::Whitened);
-    runtime::StoppingRule rule{
-        options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss),
-        analysed.monitored.size(),
-        options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup),
-        options.draws};
-    if (whitened && options.plan.samplers.empty())
-      rule.mostEvaluations = kEvaluationsOfNuts;
-    const double allowance = iterationsAllowed(program, plan);
-    rule.mostIterations =
-        rule.warmup +
-        static_cast<std::int64_t>(allowance * std::max(rule.ess, kDefaultEss)) * options.thin;
+    const runtime::StoppingRule rule = stoppingRule(plan);
     const runtime::Assessment assessment = runUntilConverged(chains, model, rule);
     time("sample");
 
     reached.clear();
-    for (std::size_t chain = 0; whitened && chain < chains.size() && !chains.hasUnsuitedSampler();
-         ++chain)
-      reached.emplace_back(chains.cells(chain).begin(), chains.cells(chain).end());
+    if (plan.uses(SamplerKind::Whitened) && chains.suitability() != runtime::Suitability::Lost)
+      for (std::size_t chain = 0; chain < chains.size(); ++chain)
+        reached.emplace_back(chains.cells(chain).begin(), chains.cells(chain).end());
     std::string stuck;
     for (std::size_t step = 0; step < plan.steps.size(); ++step)
       if (chains.tally(step).failures > 0)
@@ -165,7 +174,9 @@ private:
     fit.thin = chains.thin;
     fit.draws = chains.takeDraws(analysed.monitored.size());
     using enum runtime::Assessment::Ending;
-    return assessment.ending != Diverging && assessment.ending != Unsuited;
+    if (assessment.ending != Diverging && assessment.ending != Unsuited)
+      return std::nullopt;
+    return chains.suitability() == runtime::Suitability::Blind ? Route::InTurn : plan.nextRoute();
   }
 
   Stopwatch stopwatch;

@@ -55,7 +55,7 @@ std::variant<Step, Declined> planWhitenedStep(const StepMaker &maker) {
 /// Where Gibbs steps serve the rest, drawing the states in turn with them costs far less.
 bool sumsOutForNuts(const StepMaker &maker) {
   const UnknownSet rest = unsummed(maker);
-  return maker.options.route != Route::Stepwise && maker.asked.empty() &&
+  return maker.options.route <= Route::Summed && maker.asked.empty() &&
          !maker.summation.unknowns.empty() && maker.dependence.throughCuts().empty() &&
          !allHaveGibbsSteps(maker, rest) &&
          std::ranges::none_of(rest, [&](int unknown) { return maker.rough.contains(unknown); });
@@ -78,9 +78,12 @@ const std::map<std::string, SamplerKind> &samplerNames() {
 bool Plan::uses(SamplerKind kind) const { return std::ranges::count(steps, kind, &Step::kind) > 0; }
 
 std::optional<Route> Plan::nextRoute() const {
-  if (uses(SamplerKind::Whitened))
-    return Route::Gradient;
-  return uses(SamplerKind::Nuts) ? std::optional(Route::Stepwise) : std::nullopt;
+  if (overridden || !(uses(SamplerKind::Whitened) || uses(SamplerKind::Nuts)))
+    return std::nullopt;
+  if (uses(SamplerKind::Nuts))
+    return Route::Stepwise;
+  // A series that ran too long would do so under NUTS too.
+  return steps[0].summation.sum.counts.size() > 0 ? Route::InTurn : Route::Summed;
 }
 
 Plan makePlan(const Dependence &dependence, const PlanOptions &options) {
@@ -95,6 +98,7 @@ Plan makePlan(const Dependence &dependence, const PlanOptions &options) {
   if (!notInla && (options.method == Method::Inla || !options.withFallback))
     return plan;
 
+  plan.overridden = !options.samplers.empty();
   const StepMaker maker(dependence, options);
   std::variant<Step, Declined> whole = planWhitenedStep(maker);
   if (auto *step = std::get_if<Step>(&whole)) {

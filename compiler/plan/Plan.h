@@ -21,8 +21,9 @@ enum class SamplerKind {
 /// Ways to sample, in the order in which they are tried.
 enum class Route {
   Whitened,
-  /// Any steps but that one.
-  Gradient,
+  /// NUTS with unknowns summed out.
+  Summed,
+  InTurn,
   /// Steps that need no gradient.
   Stepwise
 };
@@ -57,6 +58,9 @@ struct Plan {
   std::vector<Step> steps;
   /// Why the first route was not taken.
   std::optional<Declined> notWhitened;
+
+  /// By `--sampler`, so that no other may be tried.
+  bool overridden = false;
 
   /// What to try if these steps fail.
   [[nodiscard]] std::optional<Route> nextRoute() const;

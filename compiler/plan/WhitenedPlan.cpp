@@ -24,7 +24,7 @@ constexpr double kVectorWork = 1.5;
 } // namespace
 
 std::variant<WhitenedPlan, Declined> planWhitened(const Dependence &dependence,
-                                                  
+
                                                   const UnknownSet &unknowns,
                                                   const Summation &summation) {
   const Program &program = dependence.program;
@@ -71,6 +71,9 @@ std::variant<WhitenedPlan, Declined> planWhitened(const Dependence &dependence,
   if (kHessians * gradient * static_cast<double>(plan.hessian->colourCount()) >
       kWarmup * wholeGradient)
     return tooDense;
+  const double stepOfNuts = wholeGradient + 2 * kVectorWork * pattern.size();
+  plan.stepWork /= stepOfNuts;
+  plan.scaleWork /= stepOfNuts;
   return plan;
 }
 

@@ -9,7 +9,8 @@ Chains::Chains(const ChainModel &description, std::vector<State> starts, int thr
                const Watch &watcher)
     : model(description), threads(threadCount), watch(watcher) {
   for (State &start : starts) {
-    Chain &chain = *chains.emplace_back(new Chain{std::move(start), chains.size()});
+    start.chain = chains.size();
+    Chain &chain = *chains.emplace_back(new Chain{std::move(start)});
     for (const SamplerFactory &make : model.samplers)
       chain.samplers.push_back(make(chain.state));
     chain.draws.resize(model.recorded.size());
@@ -24,7 +25,7 @@ void Chains::iterate(Chain &chain) const {
   }
   // Gibbs steps forget where they start, so the first to move picks the basin. Half the chains
   // begin with the other end of the plan.
-  const bool backwards = chain.iteration == 1 && chain.number % 2 == 1;
+  const bool backwards = chain.iteration == 1 && chain.state.chain % 2 == 1;
   for (std::size_t turn = 0; turn < chain.samplers.size(); ++turn) {
     const std::size_t k = backwards ? chain.samplers.size() - 1 - turn : turn;
     chain.state.random.seek(chain.iteration, k);
@@ -112,11 +113,12 @@ bool Chains::takeSmallerSteps() {
   return changed;
 }
 
-bool Chains::hasUnsuitedSampler() const {
-  return std::ranges::any_of(chains, [](const auto &chain) {
-    return std::ranges::any_of(chain->samplers,
-                               [](const auto &sampler) { return sampler->isUnsuited(); });
-  });
+Suitability Chains::suitability() const {
+  Suitability worst = Suitability::Suited;
+  for (const auto &chain : chains)
+    for (const auto &sampler : chain->samplers)
+      worst = std::max(worst, sampler->suitability());
+  return worst;
 }
 
 bool Chains::replaceStragglers() {

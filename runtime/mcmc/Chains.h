@@ -32,13 +32,16 @@ public:
   /// Drops every other draw, now and from now on.
   void thinByHalf();
   bool takeSmallerSteps();
-  [[nodiscard]] bool hasUnsuitedSampler() const;
-  /// Restarts each chain that sits where the posterior has next to no mass or where its sampler is lost, from the state of the
+  /// The worst of any sampler.
+  [[nodiscard]] Suitability suitability() const;
+  /// Restarts each chain that sits where the posterior has next to no mass , from the state of the
   /// best one. Returns whether there was any.
   bool replaceStragglers();
 
   [[nodiscard]] std::size_t size() const { return chains.size(); }
-  [[nodiscard]] std::span<const double> cells(std::size_t chain) const { return chains[chain]->state.cells(); }
+  [[nodiscard]] std::span<const double> cells(std::size_t chain) const {
+    return chains[chain]->state.cells();
+  }
   /// The draws that each chain has kept.
   [[nodiscard]] std::int64_t length() const;
   /// By each chain, warm-up included.
@@ -55,7 +58,7 @@ public:
 private:
   struct Chain {
     State state;
-    std::size_t number;
+
     std::vector<std::unique_ptr<Sampler>> samplers;
     std::int64_t iteration = 0;
     std::int64_t kept = 0;

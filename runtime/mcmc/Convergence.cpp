@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <utility>
 
 namespace lacewing::runtime {
 namespace {
@@ -17,12 +16,20 @@ constexpr double kTransientRhat = 1.1;
 constexpr std::int64_t kShortestRun = 100;
 /// Effective draws for each iteration, below which a short warm-up is followed by a longer one.
 constexpr double kPoorEfficiency = 0.08;
+constexpr int kMostRetunes = 3;
 
 /// A diagnostic that is undefined, as for a constant or a rare indicator, is skipped.
 double shortfallOf(const Summary &summary, double ess, double rhat) {
   // R-hat's excess over 1 falls about as the inverse of the length.
   const double excess = (summary.rhat - 1) / (rhat - 1);
   return std::fmax(std::fmax(ess / summary.essBulk, ess / summary.essTail), std::fmax(excess, 0));
+}
+
+/// As in the sum of a centred vector, or of shares.
+bool isRoundingError(const Summary &summary, std::span<const double> draws) {
+  // What is left when large numbers cancel has few significant bits.
+  const auto isResidue = [](double x) { return std::abs(x) < 1e-10 && static_cast<float>(x) == x; };
+  return summary.sd < 1e-13 * std::abs(summary.mean) || std::ranges::all_of(draws, isResidue);
 }
 
 class Assessor {
@@ -61,6 +68,9 @@ public:
 private:
   double measure(std::size_t k) {
     Summary &summary = result.summaries[k] = summarise(chains.draws(k));
+    if (k < rule.computed.size() && rule.computed[k] &&
+        isRoundingError(summary, chains.draws(k)[0]))
+      summary.essBulk = summary.essTail = summary.rhat = NAN;
     if (k < rule.monitored)
       return shortfallOf(summary, rule.ess, kMostRhat);
     summary.essTail = NAN;
@@ -79,7 +89,7 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
   const Assessment &now = assessor.result;
   if (!chains.warmUp(rule.warmup) || (chains.replaceStragglers() && !chains.warmUp(rule.warmup)))
     return assessor.finish(Ending::Stopped);
-  if (rule.mostEvaluations && chains.hasUnsuitedSampler())
+  if (rule.mostEvaluations && chains.suitability() != Suitability::Suited)
     return assessor.finish(Ending::Unsuited);
   if (rule.draws)
     return assessor.finish(chains.draw(*rule.draws, "sampling") ? Ending::FixedLength
@@ -88,7 +98,7 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
   const double share = rule.ess / static_cast<double>(chains.size());
   const auto mostKept = std::max(10 * kShortestRun, static_cast<std::int64_t>(6 * share));
   auto length = std::clamp(static_cast<std::int64_t>(1.1 * share), kShortestRun, 3 * kShortestRun);
-  bool retuned = false;
+  int retunes = 0;
   for (std::string stage = "sampling";;) {
     if (!chains.draw(length, stage))
       return assessor.finish(Ending::Stopped);
@@ -105,16 +115,21 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
 
     const Summary &worst = now.summaries[now.worst];
     const double ess = std::fmin(worst.essBulk, worst.essTail);
-    if (rule.mostEvaluations && !std::exchange(retuned, true) &&
-        ess < kPoorEfficiency * static_cast<double>(length * chains.thin * std::ssize(chains))) {
-      if (!chains.warmUp(3 * rule.warmup))
-        return assessor.finish(Ending::Stopped);
-      length *= 2;
-      continue;
+    if (rule.mostEvaluations) {
+      const bool poor =
+          ess < kPoorEfficiency * static_cast<double>(length * chains.thin * std::ssize(chains));
+      // A sampler that can still learn is given more room.
+      const double allowed = *rule.mostEvaluations * (retunes < kMostRetunes ? 4 : 1);
+      if (retunes > 0 && now.tally.evaluations > allowed * ess)
+        return assessor.finish(Ending::Unsuited);
+      if (poor && retunes < kMostRetunes && now.shortfall > 2) {
+        ++retunes;
+        if (!chains.warmUp(3 * rule.warmup))
+          return assessor.finish(Ending::Stopped);
+        length = std::min(2 * length, mostKept);
+        continue;
+      }
     }
-    if (rule.mostEvaluations &&
-        static_cast<double>(now.tally.evaluations) > *rule.mostEvaluations * ess)
-      return assessor.finish(Ending::Unsuited);
     const std::int64_t room = (rule.mostIterations - chains.iterations()) / chains.thin;
     if (room < length / 8)
       return assessor.finish(Ending::Cap);

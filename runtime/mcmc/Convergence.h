@@ -21,6 +21,8 @@ struct StoppingRule {
   /// Where there is another plan to try: the evaluations for each effective draw past which to give
   /// up.
   std::optional<double> mostEvaluations;
+  /// By monitor: it is a function of others, and so may be constant but for rounding.
+  std::vector<bool> computed;
 };
 
 struct Assessment {

@@ -12,14 +12,17 @@ constexpr double kTempering = 0.9;
 /// Knots from zero outwards, until the log density has fallen far.
 std::vector<std::pair<double, double>> followOut(const std::function<double(double)> &logDensity,
                                                  double direction) {
-  constexpr double kDepth = 8;
+  constexpr double kDepth = 7.5;
   constexpr double kSteepestFall = 4;
-  constexpr int kMostPoints = 16;
+  constexpr int kMostPoints = 28;
   std::vector<std::pair<double, double>> found{{0, 0}};
   double spacing = 1.1;
   double top = 0;
-  for (int point = 0; point < kMostPoints && found.back().second > top - kDepth; ++point) {
+  for (int point = 0; point < kMostPoints; ++point) {
     const auto [from, last] = found.back();
+    // Far out, a low density may still hold much mass.
+    if (last + std::log1p(std::abs(from)) < top - kDepth)
+      break;
     const double height =
         std::fmax(logDensity(from + direction * spacing), last - 5 * kSteepestFall);
     if (last - height > kSteepestFall - std::min(last - top, 0.0) && point + 1 < kMostPoints &&
@@ -30,7 +33,7 @@ std::vector<std::pair<double, double>> followOut(const std::function<double(doub
     found.emplace_back(from + direction * spacing, height);
     top = std::max(top, height);
     if (point > 0 && std::abs(last - height) < kSteepestFall / 2)
-      spacing *= 1.3;
+      spacing *= point > 3 && std::abs(last - height) < 0.3 ? 2 : 1.3;
   }
   return found;
 }

@@ -11,8 +11,8 @@ struct Tally {
   std::int64_t divergences = 0;
   /// Steps that could not move, since the conditional distribution was improper or not a number.
   std::int64_t failures = 0;
-  /// Of the whole density, where a sampler counts them.
-  std::int64_t evaluations = 0;
+  /// Where a sampler counts it, its work in gradients of the whole density.
+  double evaluations = 0;
   /// Metropolis proposals that had no density, and so were rejected.
   std::int64_t invalid = 0;
 
@@ -24,6 +24,14 @@ struct Tally {
     invalid += other.invalid;
     return *this;
   }
+};
+
+enum class Suitability {
+  Suited,
+  /// Its tuning failed, perhaps in a place that the chain should never have reached.
+  Lost,
+  /// There is mass that moves by the gradient would not find.
+  Blind
 };
 
 /// A Markov kernel for some unknowns in one chain's state. It finds stored values up to date and
@@ -38,8 +46,8 @@ public:
   /// Trades speed for fewer divergences, from the next warm-up on. False if it can do no more.
   virtual bool takeSmallerSteps() { return false; }
 
-  /// Warm-up has shown that another sampler would do better.
-  [[nodiscard]] virtual bool isUnsuited() const { return false; }
+  /// What warm-up has shown of whether another sampler would do better.
+  [[nodiscard]] virtual Suitability suitability() const { return Suitability::Suited; }
 
   /// After warm-up, the log of the posterior mass near the chain, if the sampler can tell: the
   /// least and the most that it may be, up to a constant that all chains share.

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <optional>
 
 namespace lacewing::runtime {
@@ -17,8 +18,22 @@ constexpr double kWidening = 2;
 /// No axis is longer, however flat the summit.
 constexpr double kLongestAxis = 3;
 constexpr double kClimbTolerance = 0.5;
+/// The sd of the proposals near earlier draws, in axes.
+constexpr double kBandwidth = 0.8;
 
 } // namespace
+
+double ScaleProposal::Mode::along(std::size_t k, std::span<const double> origin,
+                                  std::span<const double> point) const {
+  double product = 0;
+  double squares = 0;
+  for (std::size_t j = 0; const double step : axis(k)) {
+    product += step * (point[j] - origin[j]);
+    squares += step * step;
+    ++j;
+  }
+  return product / squares;
+}
 
 double ScaleProposal::Mode::distanceTo(std::span<const double> point) const {
   double most = 0;
@@ -99,6 +114,12 @@ void ScaleProposal::takeProfiles(const LogDensityFunction &target) {
 }
 
 void ScaleProposal::draw(Random &random, std::span<double> out) const {
+  if (!points.empty() && random.uniform() < 0.5) {
+    std::ranges::copy(points[random.bits() % points.size()], out.begin());
+    for (std::size_t k = 0; k < out.size(); ++k)
+      addMultiple(out, kBandwidth * random.normal(), modes[0].axis(k));
+    return;
+  }
   const Mode &mode = modes[random.bits() % modes.size()];
   std::ranges::copy(mode.summit.position, out.begin());
   const double width = random.uniform() < kWideShare ? kWidening : 1;
@@ -108,23 +129,38 @@ void ScaleProposal::draw(Random &random, std::span<double> out) const {
 
 double ScaleProposal::logDensity(std::span<const double> point) const {
   double total = -kInfinity;
+  const auto addPart = [&](double part) { total = part + softplus(total - part); };
   for (const Mode &mode : modes)
     for (const double width : {1.0, kWidening}) {
-      double part = std::log(width > 1 ? kWideShare : 1 - kWideShare) - mode.logVolume;
-      for (std::size_t k = 0; k < point.size(); ++k) {
-        const std::span<const double> axis = mode.axis(k);
-        const double z = (dot(axis, point) - dot(axis, mode.summit.position)) / dot(axis, axis);
-        part += mode.profiles[k].logDensity(z / width) - std::log(width);
-      }
-      total = part + softplus(total - part);
+      double part =
+          std::log((width > 1 ? kWideShare : 1 - kWideShare) / static_cast<double>(modes.size())) -
+          mode.logVolume;
+      for (std::size_t k = 0; k < point.size(); ++k)
+        part += mode.profiles[k].logDensity(mode.along(k, mode.summit.position, point) / width) -
+                std::log(width);
+      addPart(part);
     }
+  double near = 0;
+  for (const std::vector<double> &origin : points) {
+    double squares = 0;
+    for (std::size_t k = 0; k < point.size(); ++k)
+      squares += std::pow(modes[0].along(k, origin, point) / kBandwidth, 2);
+    near += std::exp(-squares / 2) / static_cast<double>(points.size());
+  }
+  if (near > 0)
+    addPart(std::log(near) - modes[0].logVolume -
+            static_cast<double>(point.size()) *
+                std::log(kBandwidth * std::sqrt(2 * std::numbers::pi)));
   return total;
 }
 
 void ScaleProposal::walk(Random &random, std::span<double> point) const {
   const std::size_t k = random.bits() % point.size();
-  point[k] += std::min(modes[0].summit.sd[k], kLongestAxis) * std::exp(2 * random.uniform()) *
-              random.normal();
+  const double jump = std::exp(2 * random.uniform()) * random.normal();
+  if (random.uniform() < 0.5)
+    point[k] += std::min(modes[0].summit.sd[k], kLongestAxis) * jump;
+  else
+    addMultiple(point, 0.5 * jump, modes[0].axis(k));
 }
 
 } // namespace lacewing::runtime

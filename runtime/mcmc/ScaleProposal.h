@@ -18,9 +18,12 @@ public:
 
   /// After findModes(), and before the rest.
   void takeProfiles(const LogDensityFunction &target);
+  /// From now on, half the proposals are near one of these earlier draws, which follow curved
+  /// ridges.
+  void spreadAround(std::vector<std::vector<double>> draws) { points = std::move(draws); }
   void draw(Random &random, std::span<double> out) const;
   [[nodiscard]] double logDensity(std::span<const double> point) const;
-  /// A symmetric step in one coordinate, which explores where the profiles do not reach.
+  /// A symmetric step along one coordinate or axis, which explores where the profiles do not reach.
   void walk(Random &random, std::span<double> point) const;
 
 private:
@@ -33,6 +36,9 @@ private:
     [[nodiscard]] std::span<const double> axis(std::size_t k) const {
       return std::span(summit.axes).subspan(k * summit.position.size(), summit.position.size());
     }
+    /// The place of `point` along axis k, from `origin`.
+    [[nodiscard]] double along(std::size_t k, std::span<const double> origin,
+                               std::span<const double> point) const;
     [[nodiscard]] double distanceTo(std::span<const double> point) const;
   };
   void add(Summit summit);
@@ -40,6 +46,7 @@ private:
 
   /// The highest first.
   std::vector<Mode> modes;
+  std::vector<std::vector<double>> points;
 };
 
 } // namespace lacewing::runtime

@@ -3,6 +3,7 @@
 #include "runtime/math/Lanes.h"
 #include "runtime/math/Limits.h"
 #include "runtime/math/Vectors.h"
+#include "runtime/mcmc/FarMass.h"
 
 #include <utility>
 
@@ -108,8 +109,47 @@ void WhitenedChain::observe(bool curvature) {
     whitening.observeCurvature(now.point);
 }
 
-double WhitenedChain::logMass() const {
-  return logDensityOf(*frame, now) + 0.5 * dot(now.u, now.u);
+double WhitenedChain::logWeightOf(const Place &place) const {
+  return logDensityOf(*frame, place) + 0.5 * dot(place.u, place.u);
+}
+
+double WhitenedChain::sampleLogMass() {
+  constexpr int kDraws = 6;
+  double greatest = -kInfinity;
+  for (int draw = 0; draw < kDraws; ++draw) {
+    state.random.fillNormal(trial.u);
+    if (locate(*frame, trial))
+      greatest = std::max(greatest, logWeightOf(trial));
+  }
+  return greatest - std::log(kDraws);
+}
+
+bool WhitenedChain::probeFarMass(std::size_t count, bool moveThere) {
+  std::ranges::fill(trial.u, 0);
+  if (!whitening.prepare(*frame) || !locate(*frame, trial))
+    return false;
+  std::vector<bool> constrained(trial.u.size());
+  for (const std::vector<std::int32_t> &sum : model.sums)
+    for (const std::int32_t i : sum)
+      constrained[i] = true;
+  const double top = trial.point.logDensity;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double centre = trial.point.position[i];
+    const auto along = [&](double distance) {
+      trial.point.position[i] = centre + distance;
+      trial.point.evaluate(target);
+      return trial.point.logDensity - top;
+    };
+    if (const std::optional<double> far =
+            constrained[i] ? std::nullopt : findFarMass(along, whitening.sdGivenRest(i))) {
+      along(*far);
+      if (moveThere)
+        std::swap(now, trial);
+      return true;
+    }
+    trial.point.position[i] = centre;
+  }
+  return false;
 }
 
 double WhitenedChain::publish() {

@@ -33,14 +33,23 @@ public:
   /// Lets the point shape the next proposal for t, which is otherwise fitted at the last point
   /// alone.
   void remember();
+  void proposeAround(std::vector<std::vector<double>> scales) {
+    proposal.spreadAround(std::move(scales));
+  }
   /// Adopts that map, and fits the proposal for t. The point stays.
   [[nodiscard]] bool refit();
 
   [[nodiscard]] std::span<const double> scales() const { return frame->scales; }
   [[nodiscard]] std::span<const double> effects() const { return now.point.position; }
   [[nodiscard]] bool isNearRounding() const { return frame->isNearRounding; }
-  /// The log ratio of the density to its normal approximation, which estimates the mass nearby.
-  [[nodiscard]] double logMass() const;
+  /// The log ratio of the density to its normal approximation. Its mean along the chain is above
+  /// the log of the mass nearby.
+  [[nodiscard]] double logWeight() const { return logWeightOf(now); }
+  /// An estimate of that log by importance sampling, which is seldom much above it.
+  [[nodiscard]] double sampleLogMass();
+  /// Looks for far mass along the first `count` coordinates of x. A chain that moves there is fit
+  /// only to publish().
+  [[nodiscard]] bool probeFarMass(std::size_t count, bool moveThere);
   /// Brings the state up to date, and returns the log density.
   double publish();
 
@@ -57,6 +66,7 @@ private:
   [[nodiscard]] static double logDensityOf(const Whitening::Frame &map, const Place &place);
   /// The same at other scales and the present u, which it leaves in `spare` and `trial`.
   [[nodiscard]] double logDensityAt(std::span<const double> scales);
+  [[nodiscard]] double logWeightOf(const Place &place) const;
   [[nodiscard]] bool whitenPoint();
   [[nodiscard]] bool findMode();
   [[nodiscard]] bool scatter();

@@ -30,44 +30,53 @@ public:
     window = 0;
     averaging = DualAveraging(kAcceptanceTargets.at(caution));
     averaging.restart(angle);
-    stretchIfSlow();
+    hastenIfSlow();
+    chain.proposeAround(visited);
   }
 
   bool takeSmallerSteps() override {
     return std::exchange(caution, kAcceptanceTargets.size() - 1) == 0;
   }
-  [[nodiscard]] bool isUnsuited() const override {
+  [[nodiscard]] Suitability suitability() const override {
     constexpr double kLeastAcceptance = 0.03;
-    return broken || angle * kMostSteps < kQuarterTurn ||
-           recent.scaleAcceptance < kLeastAcceptance * recent.scaleProposals;
+    if (blind)
+      return Suitability::Blind;
+    const bool lost = broken || angle * kMostSteps < kQuarterTurn ||
+                      recent.scaleAcceptance < kLeastAcceptance * recent.scaleProposals;
+    return lost ? Suitability::Lost : Suitability::Suited;
   }
 
   [[nodiscard]] std::optional<std::pair<double, double>> logMass() const override {
-    if (isUnsuited() || !std::isfinite(recent.logMass))
+    // For chance, and for the spread of the scales.
+    constexpr double kDoubt = 10;
+    if (broken || !std::isfinite(recent.logWeight))
       return std::pair(-kInfinity, -kInfinity);
-    if (recent.iterations == 0)
+    if (blind || recent.iterations == 0)
       return {};
-    // The estimate is too high by the divergence from the approximation, which grows with the size.
-    const double doubt = 12 + 0.05 * static_cast<double>(chain.effects().size());
-    const double estimate = recent.logMass / recent.iterations;
-    return std::pair(estimate - doubt, estimate + doubt);
+    return std::pair(suitability() == Suitability::Lost ? -kInfinity : leastLogMass - kDoubt,
+                     recent.logWeight / recent.iterations + kDoubt);
   }
 
 private:
   /// Sums over the iterations of warm-up since the map was fitted.
   struct Recent {
     double iterations = 0;
-    double logMass = 0;
+    double logWeight = 0;
     double scaleProposals = 0;
     double scaleAcceptance = 0;
   };
 
+  /// The smallest unknowns come first, and tend to be the least like a normal.
+  [[nodiscard]] std::size_t watchedCount() const {
+    constexpr std::size_t kMostWatched = 32;
+    return std::min(chain.effects().size(), kMostWatched);
+  }
+
   void move() override {
-    // The smallest unknowns come first, and tend to be the slowest.
-    constexpr std::size_t kMostWatched = 48;
+
     if (!std::exchange(started, true))
       broken = !chain.start(startsTypical);
-    if (broken) {
+    if (broken || blind) {
       ++tally.failures;
       return;
     }
@@ -77,8 +86,9 @@ private:
     if (adapting > 0) {
       adapt(acceptance);
     } else {
-      effectsLag.observe(chain.effects().first(std::min(chain.effects().size(), kMostWatched)));
+      effectsLag.observe(chain.effects().first(watchedCount()));
       scalesLag.observe(chain.scales());
+      noteScales();
     }
     state[model->gradient.density.result] = chain.publish();
   }
@@ -97,31 +107,44 @@ private:
     const WhitenedChain::Outcome outcome = chain.moveEffects(duration, steps);
     ++tally.trajectories;
     tally.divergences += outcome.divergent || chain.isNearRounding() ? 1 : 0;
-    tally.evaluations += steps;
+    tally.evaluations += steps * model->stepWork;
     return outcome.acceptance;
   }
 
   void moveScales() {
-    constexpr double kWalkShare = 0.06;
     for (int turn = 0; turn < scaleMoves; ++turn) {
-      const double acceptance = chain.moveScales(true).acceptance;
-      recent.scaleAcceptance += acceptance;
+      recent.scaleAcceptance += chain.moveScales(true).acceptance;
       ++recent.scaleProposals;
-      ++tally.evaluations;
     }
-    if (state.random.uniform() < kWalkShare * scaleMoves)
+    const auto walks = static_cast<int>(meanWalks + state.random.uniform());
+    for (int turn = 0; turn < walks; ++turn)
       chain.moveScales(false);
+    tally.evaluations += (scaleMoves + walks) * model->scaleWork;
+  }
+
+  /// Keeps a uniform sample of the scales' draws (Vitter 1985), for a later warm-up to learn from.
+  void noteScales() {
+    constexpr std::size_t kKept = 100;
+    const std::size_t place = ++visits <= kKept ? visits - 1 : state.random.bits() % visits;
+    visited.resize(std::min(visits, kKept));
+    if (place < kKept)
+      visited[place].assign(chain.scales().begin(), chain.scales().end());
   }
 
   void adapt(double acceptance) {
     averaging.observe(acceptance);
     angle = adapting == 1 ? averaging.averaged() : averaging.current();
     ++recent.iterations;
-    recent.logMass += chain.logMass();
-    if (adapting == 1)
-      chooseScaleMoves();
+    recent.logWeight += chain.logWeight();
     if (window < kWindowEnds.size())
       learnMap();
+    if (adapting > 1 || broken)
+      return;
+    chooseScaleMoves();
+    leastLogMass = chain.sampleLogMass();
+    // The next plan starts with chains in both places.
+    blind = model->mayGiveUp && !std::exchange(probed, true) &&
+            chain.probeFarMass(watchedCount(), state.chain % 2 == 1);
   }
 
   void learnMap() {
@@ -167,19 +190,26 @@ private:
   }
 
   /// Along a direction that is s times as wide as the map has it, a quarter turn leaves the
-  /// correlation cos(pi / 2s).
-  void stretchIfSlow() {
+  /// correlation cos(pi / 2s). If that is not why warm-up is repeated, the scales may be sticking
+  /// where their proposal seldom goes.
+  void hastenIfSlow() {
     constexpr double kSlow = 0.6;
     constexpr double kMostStretch = 8;
     const double correlation = std::exchange(effectsLag, {}).greatest();
-    if (correlation > std::max(kSlow, std::exchange(scalesLag, {}).greatest()))
+    const double ofScales = std::exchange(scalesLag, {}).greatest();
+    if (correlation > std::max(kSlow, ofScales))
       stretch = std::min(stretch * kQuarterTurn / std::acos(correlation), kMostStretch);
+    else if (ofScales > 0)
+      meanWalks = 0.5;
   }
 
   std::shared_ptr<const WhitenedModel> model;
   WhitenedChain chain;
   bool started = false;
   bool broken = false;
+  bool probed = false;
+  bool blind = false;
+  double leastLogMass = -kInfinity;
   std::size_t caution = 0;
 
   /// Of one step.
@@ -187,6 +217,7 @@ private:
   /// The most quarter turns in a trajectory.
   double stretch = 1;
   int scaleMoves = 1;
+  double meanWalks = 0.08;
 
   DualAveraging averaging{kAcceptanceTargets[0]};
   int warmupLength = 0;
@@ -194,6 +225,8 @@ private:
   Recent recent;
   LagOne effectsLag;
   LagOne scalesLag;
+  std::vector<std::vector<double>> visited;
+  std::size_t visits = 0;
 };
 
 } // namespace

@@ -25,9 +25,11 @@ struct WhitenedModel {
   /// the place in x of each of their cells: negative for one that is held at zero.
   std::shared_ptr<const FieldStructure> field;
   std::vector<std::int32_t> fieldPlaces;
-  /// What moving t costs, and what a step of x does, in the same units.
+  /// What moving t costs, and what a step of x does, in gradients of the whole density.
   double scaleWork = 0;
   double stepWork = 0;
+  /// There is another plan to turn to.
+  bool mayGiveUp = true;
 };
 
 /// A position, with the log density and its gradient there.
@@ -74,6 +76,11 @@ public:
   void enter(const Frame &frame);
   void colour(Frame &frame, std::span<const double> u, std::span<double> x) const;
   void whiten(Frame &frame, std::span<const double> x, std::span<double> u) const;
+
+  /// Of one coordinate given the others, in the frame last prepared.
+  [[nodiscard]] double sdGivenRest(std::size_t i) const {
+    return 1 / std::sqrt(precision[diagonalSlots[i]]);
+  }
 
   /// The next quadratic takes its slope at the mean of some points and its curvature from others.
   void observeSlope(const Point &point);

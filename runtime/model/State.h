@@ -28,6 +28,8 @@ public:
   [[nodiscard]] std::span<double> cells() const { return {storage.get(), cellCount}; }
 
   Random random;
+  /// Its number among the chains of a fit.
+  std::size_t chain = 0;
   /// Counts samplers' steps, so that one can tell whether what it cached still holds.
   std::uint64_t moves = 0;
 

@@ -61,6 +61,7 @@ TEST(ScaleProposal, DrawsFollowItsOwnDensityOverBothModes) {
   ScaleProposal proposal;
   proposal.findModes(target, std::vector{0.0}, true);
   proposal.takeProfiles(target);
+  proposal.spreadAround({{-3}, {12}});
   constexpr double kFirst = -400;
   constexpr double kSpacing = 0.004;
   std::vector<double> masses{0};
