@@ -27,7 +27,8 @@ Rewriter expandForVectors() {
     case Op::Softplus:
       return max(self(node[0]), 0.0) + make(Op::Log1p, {small()});
     case Op::Logistic:
-      return select(less(self(node[0]), 0.0), small(), 1.0) * (1.0 / (1.0 + small()));
+      // In halves, or the simplifier would fold it back into a logistic function.
+      return select(less(self(node[0]), 0.0), small(), 1.0) * (0.5 / (0.5 + 0.5 * small()));
     case Op::NormalCdf:
       return normalTail(-self(node[0]));
     case Op::LogNormalCdf: {

@@ -176,7 +176,7 @@ private:
     using enum runtime::Assessment::Ending;
     if (assessment.ending != Diverging && assessment.ending != Unsuited)
       return std::nullopt;
-    return chains.suitability() == runtime::Suitability::Blind ? Route::InTurn : plan.nextRoute();
+    return plan.nextRoute(chains.suitability() == runtime::Suitability::Blind);
   }
 
   Stopwatch stopwatch;

@@ -77,13 +77,15 @@ const std::map<std::string, SamplerKind> &samplerNames() {
 
 bool Plan::uses(SamplerKind kind) const { return std::ranges::count(steps, kind, &Step::kind) > 0; }
 
-std::optional<Route> Plan::nextRoute() const {
+std::optional<Route> Plan::nextRoute(bool blind) const {
   if (overridden || !(uses(SamplerKind::Whitened) || uses(SamplerKind::Nuts)))
     return std::nullopt;
   if (uses(SamplerKind::Nuts))
     return Route::Stepwise;
-  // A series that ran too long would do so under NUTS too.
-  return steps[0].summation.sum.counts.size() > 0 ? Route::InTurn : Route::Summed;
+  // A series that ran too long would do so under NUTS too, and a slice step finds a plateau sooner.
+  // But gamma effects stay integrated out, as tiny ones cannot be sampled.
+  const runtime::TableSum &sum = steps[0].summation.sum;
+  return sum.counts.size() > 0 || (blind && sum.effects.empty()) ? Route::InTurn : Route::Summed;
 }
 
 Plan makePlan(const Dependence &dependence, const PlanOptions &options) {

@@ -62,8 +62,8 @@ struct Plan {
   /// By `--sampler`, so that no other may be tried.
   bool overridden = false;
 
-  /// What to try if these steps fail.
-  [[nodiscard]] std::optional<Route> nextRoute() const;
+  /// What to try if these steps fail, perhaps by being blind to far mass.
+  [[nodiscard]] std::optional<Route> nextRoute(bool blind) const;
 
   [[nodiscard]] bool uses(SamplerKind kind) const;
 };

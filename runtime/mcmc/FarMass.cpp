@@ -12,7 +12,7 @@ std::optional<double> findFarMass(const std::function<double(double)> &logDensit
   constexpr double kFarthest = 1e6;
   // Beside the 2.5 of a normal peak. It is low since the other coordinates are held where they suit
   // the peak.
-  constexpr double kLeastMass = 1e-3;
+  constexpr double kLeastMass = 0.002;
   constexpr double kNoHope = -40;
   for (const double side : {-sd, sd}) {
     if (!(logDensity(4 * side) > -6) && !(logDensity(kFar * side) > -30))
@@ -26,8 +26,10 @@ std::optional<double> findFarMass(const std::function<double(double)> &logDensit
       const double height = logDensity(z * side);
       const double width = z < kFar ? std::clamp(0.7 / sd, 0.2, 1.0) : 0.7 * z;
       hasRisen |= z > 2 && height > last + 1;
+      // A tail that keeps falling is walked like any other.
+      const bool isPlateau = z > kFar && height > last - 1 && height < -2;
       const double part =
-          (hasRisen || z >= kFar) && !std::isnan(height) ? std::exp(height) * width : 0;
+          (hasRisen || isPlateau) && !std::isnan(height) ? std::exp(height) * width : 0;
       if (part > heaviest)
         std::tie(heaviest, place) = std::pair(part, z * side);
       mass += part;

@@ -125,29 +125,33 @@ double WhitenedChain::sampleLogMass() {
 }
 
 bool WhitenedChain::probeFarMass(std::size_t count, bool moveThere) {
-  std::ranges::fill(trial.u, 0);
-  if (!whitening.prepare(*frame) || !locate(*frame, trial))
+  if (!whitening.prepare(*frame))
     return false;
+  trial = now;
   std::vector<bool> constrained(trial.u.size());
   for (const std::vector<std::int32_t> &sum : model.sums)
     for (const std::int32_t i : sum)
       constrained[i] = true;
-  const double top = trial.point.logDensity;
   for (std::size_t i = 0; i < count; ++i) {
-    const double centre = trial.point.position[i];
-    const auto along = [&](double distance) {
+    if (constrained[i])
+      continue;
+    const double sd = whitening.sdGivenRest(i);
+    const double centre =
+        now.point.position[i] + sd * std::clamp(sd * now.point.gradient[i], -3.0, 3.0);
+    const auto at = [&](double distance) {
       trial.point.position[i] = centre + distance;
       trial.point.evaluate(target);
-      return trial.point.logDensity - top;
+      return trial.point.logDensity;
     };
+    const double top = std::max(now.point.logDensity, at(0));
     if (const std::optional<double> far =
-            constrained[i] ? std::nullopt : findFarMass(along, whitening.sdGivenRest(i))) {
-      along(*far);
+            findFarMass([&](double distance) { return at(distance) - top; }, sd)) {
+      at(*far);
       if (moveThere)
         std::swap(now, trial);
       return true;
     }
-    trial.point.position[i] = centre;
+    trial.point.position[i] = now.point.position[i];
   }
   return false;
 }

@@ -51,9 +51,9 @@ public:
     constexpr double kDoubt = 10;
     if (broken || !std::isfinite(recent.logWeight))
       return std::pair(-kInfinity, -kInfinity);
-    if (blind || recent.iterations == 0)
+    if (recent.iterations == 0)
       return {};
-    return std::pair(suitability() == Suitability::Lost ? -kInfinity : leastLogMass - kDoubt,
+    return std::pair(suitability() == Suitability::Suited ? leastLogMass - kDoubt : -kInfinity,
                      recent.logWeight / recent.iterations + kDoubt);
   }
 
@@ -143,8 +143,8 @@ private:
     chooseScaleMoves();
     leastLogMass = chain.sampleLogMass();
     // The next plan starts with chains in both places.
-    blind = model->mayGiveUp && !std::exchange(probed, true) &&
-            chain.probeFarMass(watchedCount(), state.chain % 2 == 1);
+    if (model->mayGiveUp && suitability() == Suitability::Suited && !std::exchange(probed, true))
+      blind = chain.probeFarMass(watchedCount(), state.chain % 2 == 1);
   }
 
   void learnMap() {
