@@ -40,7 +40,8 @@ class Distribution:
         assigned = {m[1]: s for s in self.statements if (m := ASSIGNMENT.match(s))}
         kept = [s for s in self.statements if not ASSIGNMENT.match(s) or s == assigned.get("value")]
         for statement in kept:
-            kept += {assigned[name] for name in NAME.findall(statement) if name in assigned} - set(kept)
+            needed = {assigned[name] for name in NAME.findall(statement) if name in assigned}
+            kept += needed - set(kept)
         lines = [s for s in self.statements if s in kept]
         if any(line.lstrip().startswith("means(") for line in lines) and not assigned:
             return f"{self.comment}{self.heading} {{ {'; '.join(line.strip() for line in lines)} }}"

@@ -14,10 +14,6 @@ namespace {
 
 using namespace ir;
 
-bool hasTails(const Program &program, const Density &density) {
-  return std::ranges::count(program.tails, density.origin, &Tails::origin) > 0;
-}
-
 /// Marks the cells that matter to anything but the value of their own density.
 std::vector<bool> findCellsInUse(const Program &program, std::span<const Cell> monitored) {
   std::vector<bool> used(program.cellCount());
@@ -25,7 +21,7 @@ std::vector<bool> findCellsInUse(const Program &program, std::span<const Cell> m
     used[cell] = true;
   for (const Density &density : program.densities) {
     std::vector<Expr> accesses = loadsOf({density.value});
-    if (hasTails(program, density))
+    if (program.mayBeCensored(density))
       std::erase_if(accesses, [own = program.nodeCell(density)](const Expr &access) {
         return access[0] == own && !access->candidates;
       });
@@ -107,7 +103,7 @@ void dropIntegrated(Program &program) {
   const auto isGone = [&](Cell cell) { return program.roles[cell] == Role::Integrated; };
   std::vector<Density> kept;
   for (const Density &density : program.densities) {
-    if (!hasTails(program, density) ||
+    if (!program.mayBeCensored(density) ||
         program.arrays[program.origins[density.origin].array].base < 0) {
       kept.push_back(density);
       continue;

@@ -55,7 +55,8 @@ public:
         reads[stage.plate](k, [&](Cell cell) { note(cell, behind); });
         tidy(behind);
         plate.forEachWrite(k, [&](Cell cell) {
-          if ((room -= static_cast<double>(behind.size())) > 0)
+          room -= static_cast<double>(behind.size());
+          if (room > 0)
             supports[cell] = behind;
         });
       }

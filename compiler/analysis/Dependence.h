@@ -12,7 +12,6 @@ using UnknownSet = std::set<int>;
 /// Why an analysis found no match, in words for `explain`.
 struct Declined {
   std::string reason;
-  
 };
 
 /// Which unknowns each part of the posterior may depend on. It errs only towards too many.

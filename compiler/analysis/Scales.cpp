@@ -31,7 +31,8 @@ LatentField findQuadraticTerms(const Dependence &dependence, const UnknownSet &c
   LatentField field;
   std::map<int, FieldTerm> terms;
   for (const int unknown : order) {
-    if (program.unknowns[unknown].space != Space::Centred && !program.isUnbounded(program.unknowns[unknown]))
+    if (program.unknowns[unknown].space != Space::Centred &&
+        !program.isUnbounded(program.unknowns[unknown]))
       continue;
     field.unknowns.insert(unknown);
     std::map<int, FieldTerm> changed;

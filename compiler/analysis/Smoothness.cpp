@@ -44,7 +44,9 @@ std::map<int, Declined> findRough(const Dependence &dependence, std::int64_t mos
 
 } // namespace
 
-std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) { return findRough(dependence, 0); }
+std::map<int, Declined> findRoughUnknowns(const Dependence &dependence) {
+  return findRough(dependence, 0);
+}
 
 std::map<int, Declined> findRoughUnknownsWithinWalls(const Dependence &dependence) {
   constexpr std::int64_t kFewWalls = 20;

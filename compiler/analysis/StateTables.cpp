@@ -51,8 +51,8 @@ public:
   Summation::Group build(const UnknownSet &group, std::string_view roots) {
     findOriginals();
     layOut();
-    for (std::size_t index = 0; index < cases.cases.size(); ++index)
-      addWeights(cases.cases[index]);
+    for (const StateCases::Case &own : cases.cases)
+      addWeights(own);
     std::size_t free = 0;
     for (const std::vector<std::int32_t> &members : trees)
       free += members.size();

@@ -130,7 +130,7 @@ std::optional<Density> reduceSlowTerm(const Program &program, const Density &pla
                                       const Term &term) {
   // These two are told apart by the node of each instance.
   if ((!program.origins.empty() && program.origins[plate.origin].undirected) ||
-      std::ranges::count(program.tails, plate.origin, &Tails::origin) > 0)
+      program.mayBeCensored(plate))
     return std::nullopt;
   const bool slow = std::ranges::any_of(nodesOf({term.statistic}), [](const Expr &node) {
     return !node->uniform && isSlow(node->op);
@@ -167,7 +167,8 @@ void reduceToSufficientStatistics(Program &program) {
       program.observations->push_back(plate);
     Terms rest;
     for (const Term &term : collectDensity(plate.value)) {
-      if (term.statistic.is(1) && term.coefficient->range.finite)
+      // A density that may yet be replaced by a tail takes its constant with it.
+      if (term.statistic.is(1) && term.coefficient->range.finite && !program.mayBeCensored(plate))
         program.logConstant += totalOf(term.coefficient, plate.count);
       else if (std::optional<Density> squares = reduceSquare(plate, term))
         reduced.push_back(std::move(*squares));

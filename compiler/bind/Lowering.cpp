@@ -185,7 +185,7 @@ Tensor Lowering::lowerVariable(const ast::Expr &expr, Scope &scope) {
 }
 
 Tensor Lowering::lowerIndexed(const ast::Expr &expr, Scope &scope) {
-  const Tensor value = lower(expr.operands[0], scope);
+  Tensor value = lower(expr.operands[0], scope);
   ast::Expr written{.name = std::string(expr.operands[0].range.text()),
                     .operands = {expr.operands.begin() + 1, expr.operands.end()},
                     .range = scope.place(expr)};

@@ -90,18 +90,21 @@ private:
   void addHyperparameter(Space space, std::span<const Cell> member) {
     const std::size_t axis = latent.hyperparameters.size();
     latent.hyperparameters.add(space, member, program.bounds);
-    latent.raw.resize(latent.hyperparameters.size(), space != Space::Simplex);
+    latent.kinds.resize(latent.hyperparameters.size(),
+                        space == Space::Simplex ? runtime::AxisKind{} : runtime::AxisKind{true, 0});
     if (space == Space::Real) {
       const runtime::Interval interval{program.bounds.lower[member[0]],
                                        program.bounds.upper[member[0]]};
-      latent.raw[axis] = interval.unbounded();
+      latent.kinds[axis] = {interval.unbounded()};
+      if (interval.lower < 0 && interval.upper > 0)
+        latent.kinds[axis].zero = interval.unconstrain(0);
       if (waiting[member[0]] >= 0)
         model.scalars.push_back(
             {std::size_t(std::exchange(waiting[member[0]], -1)), axis, interval});
     }
     // The diagonal of a definite matrix's factor is logged, and its Jacobian lacks a 2 for each.
     for (std::size_t row = 0; space == Space::Definite && row * row < member.size(); ++row) {
-      latent.raw[axis + row * (row + 3) / 2] = false;
+      latent.kinds[axis + row * (row + 3) / 2] = {};
       latent.logConstant += std::numbers::ln2;
     }
   }

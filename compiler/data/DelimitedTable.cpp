@@ -214,7 +214,30 @@ private:
       }
       array.values.push_back(*value);
     }
+    if (delimiter == ';')
+      refuseGroupedThousands(column);
     destination.store(name, std::move(array));
+  }
+
+  /// Where semicolons separate cells, `1.070` beside `850` may be a thousand and seventy.
+  void refuseGroupedThousands(std::size_t column) const {
+    const Row *grouped = nullptr;
+    bool hundreds = false;
+    for (const Row &row : rows) {
+      const std::string_view cell = row[column];
+      const std::size_t point = cell.find('.');
+      if (point == std::string::npos)
+        hundreds |= std::abs(parseValue(cell).value_or(0)) >= 100;
+      else if (cell.size() - point != 4 || point > 4 ||
+               !(std::abs(parseValue(cell).value_or(0)) >= 1))
+        return;
+      else
+        grouped = grouped ? grouped : &row;
+    }
+    if (grouped && hundreds)
+      Diagnostic(problem::kGroupedThousands, cellOf(*grouped, column), excerpt((*grouped)[column]))
+          .hint("save the file without thousands separators, or with commas between cells")
+          .raise();
   }
 
   /// Coding a column of numbers that has one slip would be a silent misreading, so a column is text

@@ -7,6 +7,8 @@ inline constexpr Problem kNoData{"no-data", "`{}` holds no data"};
 inline constexpr Problem kRepeatedData{"repeated-data", "`{}` replaces an earlier value"};
 inline constexpr Problem kBadSetting{"bad-setting", "`{}` is not of the form `name=number`"};
 inline constexpr Problem kArrayTooLarge{"array-too-large", "this makes more than {} values"};
+inline constexpr Problem kGroupedThousands{"grouped-thousands",
+                                           "the point in `{}` may mark thousands or decimals"};
 inline constexpr Problem kNotANumber{"not-a-number", "`{}` in `{}` is not a number"};
 
 inline constexpr Problem kUnclosedQuote{"unclosed-quote", "this quotation is never closed"};

@@ -138,6 +138,17 @@ private:
     return rule;
   }
 
+  /// Chains may agree only because all have left a wide, low plateau and none has come back.
+  void checkFarStates(std::span<const Cell> recorded, std::span<const runtime::Summary> summaries) {
+    constexpr double kFarInSd = 10;
+    for (const std::vector<double> &state : farStates)
+      for (std::size_t k = 0; k < recorded.size(); ++k)
+        if (const Cell cell = recorded[k];
+            program.roles[cell] == ir::Role::Parameter && summaries[k].sd > 0 &&
+            std::abs(state[cell] - summaries[k].mean) > kFarInSd * summaries[k].sd)
+          fit.verdict = judgeFarMass(program.cellName(cell), state[cell]);
+  }
+
   /// Returns the route to try instead, if this one fails.
   std::optional<Route> sample(const Plan &plan) {
     std::vector<Cell> recorded = analysed.monitored;
@@ -148,7 +159,7 @@ private:
       names.push_back(program.cellName(cell));
     names.emplace_back("the log density");
     Workshop workshop(analysed.dependence, jit);
-    const runtime::ChainModel model = assembleChain(workshop, plan, std::move(recorded));
+    const runtime::ChainModel model = assembleChain(workshop, plan, recorded);
     jit.finish();
     time("compile");
 
@@ -169,6 +180,11 @@ private:
       if (chains.tally(step).failures > 0)
         stuck = program.nameOf(program.unknowns[*plan.steps[step].unknowns.begin()]);
     fit.verdict = judgeChains(assessment, rule, names, stuck);
+    if (fit.verdict.trusted)
+      checkFarStates(recorded, assessment.summaries);
+    const bool blind = chains.suitability() == runtime::Suitability::Blind;
+    for (std::size_t chain = 1; blind && chain < reached.size(); chain += 2)
+      farStates.push_back(reached[chain]);
     keepSummaries(assessment.summaries);
     fit.invalidProposals = assessment.tally.invalid;
     fit.thin = chains.thin;
@@ -176,7 +192,7 @@ private:
     using enum runtime::Assessment::Ending;
     if (assessment.ending != Diverging && assessment.ending != Unsuited)
       return std::nullopt;
-    return plan.nextRoute(chains.suitability() == runtime::Suitability::Blind);
+    return plan.nextRoute(blind);
   }
 
   Stopwatch stopwatch;
@@ -188,6 +204,8 @@ private:
   std::vector<std::vector<double>> inits;
   /// By chain, where the last plan ended, if the next may start there.
   std::vector<std::vector<double>> reached;
+  /// Those of them that were put where a probe found far mass.
+  std::vector<std::vector<double>> farStates;
   Jit jit;
   Fit fit;
 };

@@ -65,4 +65,10 @@ Verdict judgeChains(const runtime::Assessment &assessment, const runtime::Stoppi
   return {true, text + "."};
 }
 
+Verdict judgeFarMass(std::string_view name, double value) {
+  return distrust(fmt::format("the posterior has mass as far out as {} = {:.3g}, where the chains "
+                              "seldom go; check whether so vague a prior is meant",
+                              name, value));
+}
+
 } // namespace lacewing

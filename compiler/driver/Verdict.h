@@ -11,4 +11,7 @@ namespace lacewing {
 
 [[nodiscard]] Verdict distrust(const std::string &why);
 
+/// For chains that did not keep to a place known to hold mass.
+[[nodiscard]] Verdict judgeFarMass(std::string_view name, double value);
+
 } // namespace lacewing

@@ -114,6 +114,10 @@ std::vector<Space> Program::cellSpaces() const {
   return spaces;
 }
 
+bool Program::mayBeCensored(const Density &density) const {
+  return std::ranges::count(tails, density.origin, &Tails::origin) > 0;
+}
+
 bool Program::isUnbounded(const Unknown &unknown) const {
   return unknown.space == Space::Real && std::ranges::all_of(unknown.members.cells, [&](Cell cell) {
            return std::isinf(bounds.lower[cell]) && std::isinf(bounds.upper[cell]);

@@ -162,6 +162,8 @@ struct Program {
   [[nodiscard]] Expr nodeCell(const Density &density) const;
   /// By cell, the space of the unknown that it belongs to; Real where there is none.
   [[nodiscard]] std::vector<Space> cellSpaces() const;
+  /// Its relation has tails.
+  [[nodiscard]] bool mayBeCensored(const Density &density) const;
   /// Its members may be any real numbers.
   [[nodiscard]] bool isUnbounded(const Unknown &unknown) const;
   /// The array's name if `unknown` is the only one in it, and otherwise the left side as written.

@@ -48,7 +48,7 @@ std::variant<WhitenedPlan, Declined> planWhitened(const Dependence &dependence,
     return Declined{
         fmt::format("the prior of {} depends on too many unknowns", nameOf(*plan.scales.leftOut))};
 
-  const Declined tooDense{"too many unknowns are linked to each other"};
+  Declined tooDense{"too many unknowns are linked to each other"};
   const double gradient = gradientWork(dependence, summation, plan.effects);
   std::optional<Coupling> coupling =
       findCoupling(dependence, summation, plan.effects, std::max(3e5, 20 * gradient));

@@ -23,6 +23,9 @@ public:
       return InlaFailure{"the search found no clear mode"};
     if (!model.latent.concave && !fieldHasOneMode(modes[0]))
       return InlaFailure{"the field has more than one mode"};
+    if (!model.latent.concave && std::isfinite(laplace.approximate(modes[0].position)) &&
+        laplace.hasFarMass())
+      return InlaFailure{"the field has mass far from its mode"};
     if (!explorer.centreOn(modes[0].position, widestLogarithm(modes[0])))
       return InlaFailure{"the field is too far from normal"};
     fit.error = errorOfReadouts();
@@ -38,6 +41,7 @@ public:
     fit.points = design->points.size();
     fit.logMarginalLikelihood = weighted.logMass;
     fit.error = std::max(fit.error, errorOfWeights(weighted)) + design->error;
+    fit.error += std::sqrt(1 + (fit.composite ? modes[0].plateaus : modes[0].deepPlateaus)) - 1;
     if (settings.strategy != Strategy::Propagation) {
       const Weighted::Moments best = weighted.moments();
       if (!applyStrategy(design->points))
@@ -76,7 +80,9 @@ private:
         std::tie(highest, best, bestField) = std::tie(value, last, laplace.mode);
       return value;
     };
-    std::vector<Mode> modes = findModes(logDensity, start, model.latent.raw);
+    constexpr double kCheapWork = 1e4;
+    std::vector<Mode> modes = findModes(logDensity, start, model.latent.kinds,
+                                        newtonWork(laplace.field) < kCheapWork ? 1.12 : 1.7);
     laplace.mode = bestField;
     return modes;
   }
@@ -105,7 +111,7 @@ private:
     double widest = 0;
     for (std::size_t axis = 0; axis < dimension; ++axis) {
       const double sd = std::sqrt(mode.covariance[axis * (dimension + 1)]);
-      widest = std::max(widest, model.latent.raw[axis] ? std::min(sd, 0.2) : sd);
+      widest = std::max(widest, model.latent.kinds[axis].raw ? std::min(sd, 0.2) : sd);
     }
     return widest;
   }

@@ -1,5 +1,6 @@
 #include "runtime/inla/Laplace.h"
 
+#include "runtime/math/FarMass.h"
 #include "runtime/math/Vectors.h"
 
 #include <numbers>
@@ -115,6 +116,25 @@ bool Laplace::isOnlyMode() {
     field.factor.whiten(gap);
     return dot(gap, gap) < 0.1;
   });
+}
+
+bool Laplace::hasFarMass() {
+  constexpr std::int32_t kMostProbed = 32;
+  const double top = expandAt(mode);
+  const std::span<const double> precision = field.assemble();
+  std::vector<double> sds(std::min<std::size_t>(field.size(), kMostProbed));
+  for (std::int32_t i = 0; i < std::ssize(sds); ++i)
+    sds[i] = 1 / std::sqrt(precision[field.pattern().slot(i, i)]);
+  x = mode;
+  for (std::size_t i = 0; i < sds.size(); x[i] = mode[i], ++i) {
+    const auto along = [&](double distance) {
+      x[i] = mode[i] + distance;
+      return expandAt(x) - top;
+    };
+    if (findFarMass(along, sds[i]))
+      return true;
+  }
+  return false;
 }
 
 double newtonWork(const Field &field) {

@@ -18,6 +18,9 @@ public:
   [[nodiscard]] double findMode();
   /// Whether Newton's method comes back to the mode just found from starts far around it.
   [[nodiscard]] bool isOnlyMode();
+  /// Whether one of the first elements, which are the top-level ones, has a plateau or a second
+  /// peak.
+  [[nodiscard]] bool hasFarMass();
   /// The field's terms of the log density at x. It leaves their derivatives in the state.
   double expandAt(std::span<const double> x);
   /// Of the integral of exp(-x' Q x / 2) under the constraints, for the Q last factorised.

@@ -1,4 +1,5 @@
 #pragma once
+#include "runtime/inla/ModeSearch.h"
 #include "runtime/model/Coordinates.h"
 #include "runtime/model/Field.h"
 
@@ -26,8 +27,8 @@ struct ProjectionSet {
 struct LatentModel {
   std::shared_ptr<const FieldStructure> field;
   Coordinates hyperparameters;
-  /// By coordinate: whether it is a parameter's own value, of unknown scale, and no logarithm.
-  std::vector<bool> raw;
+  /// By coordinate.
+  std::vector<AxisKind> kinds;
   /// Recomputes the stored values that depend on the hyperparameters.
   Routine refresh;
   /// The terms of the log density that the field is not in, and those that are constant.

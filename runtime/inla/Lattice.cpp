@@ -53,7 +53,7 @@ public:
       : explorer(source), size(modes[0].position.size()), origin(modes[0].position) {
     for (std::size_t axis = 0; axis < size; ++axis) {
       // Functions of a logarithm change over about one unit, however wide its posterior is.
-      logarithmic.push_back(!explorer.main.laplace.model.raw[axis] || modes[0].sd[axis] < 3);
+      logarithmic.push_back(!explorer.main.laplace.model.kinds[axis].raw || modes[0].sd[axis] < 3);
       spacing.push_back(!logarithmic[axis] ? INFINITY : (size > 2 ? 0.75 : 0.5));
       for (const Mode &mode : modes)
         spacing[axis] = std::min(spacing[axis], (size > 1 ? 1.1 : 0.8) * mode.sd[axis]);
@@ -188,12 +188,11 @@ private:
   }
 
   void offerNeighbours(Index index, const std::shared_ptr<const Sites> &sites, double drop) {
-    constexpr double kNegligible = 8.5;
-    // On a logarithm, far tails weigh more in moments than in probability.
+
     double reach = 0;
     for (std::size_t axis = 0; axis < size; ++axis)
       reach = std::max(reach, logarithmic[axis] ? std::abs(index[axis] * spacing[axis]) : 0);
-    for (std::size_t axis = 0; axis < size && drop - std::min(reach, 4.0) < kNegligible; ++axis)
+    for (std::size_t axis = 0; axis < size && drop < gridDepth(reach); ++axis)
       for (const int move : {1, -2, 1}) {
         index[axis] += move;
         offer(index, sites, drop);
@@ -224,7 +223,8 @@ std::optional<Design> coverWithLattice(Explorer &explorer, std::span<const Mode>
                                        std::size_t mostPoints) {
   // A narrow posterior is close to normal, and needs fewer points. A finer grid is a second try.
   const std::size_t size = modes[0].position.size();
-  const bool narrow = size == 1 && !explorer.main.laplace.model.raw[0] && modes[0].sd[0] < 0.05;
+  const bool narrow =
+      size == 1 && !explorer.main.laplace.model.kinds[0].raw && modes[0].sd[0] < 0.05;
   for (const double stretch : {narrow ? 1.6 : 1.0, size > 2 ? 0.7 : 0.5}) {
     Lattice lattice(explorer, modes, stretch);
     if (!lattice.spread(mostPoints))

@@ -3,8 +3,7 @@
 #include <Eigen/Core>
 
 #include <algorithm>
-#include <array>
-#include <optional>
+#include <cmath>
 
 namespace lacewing::runtime {
 namespace {
@@ -44,34 +43,25 @@ public:
                      {covariance.data(), covariance.data() + covariance.size()}});
   }
 
-  void scanThrough(const Mode &mode) {
-    constexpr std::array kOffsets{2.0, 4.0, 7.0, 11.0, 16.0, 23.0};
-    const VectorXd centre = toVector(mode.position);
-    for (Eigen::Index axis = 0; axis < centre.size(); ++axis)
-      for (const double side : {-1, 1}) {
-        double last = mode.logDensity;
-        std::optional<VectorXd> rise;
-        for (const double offset : kOffsets) {
-          const VectorXd x = centre + side * offset * VectorXd::Unit(centre.size(), axis);
-          const double value = at(x);
-          if (value > last)
-            rise = x;
-          last = value;
-        }
-        if (rise)
-          climbFrom(*rise);
-      }
+  void scanThrough(std::size_t index, std::span<const AxisKind> kinds, double ratio) {
+    for (std::size_t axis = 0; axis < kinds.size(); ++axis)
+      for (const double side : {-1, 1})
+        for (const VectorXd &rise : scan(modes[index], axis, side, kinds[axis].raw, ratio))
+          climbFrom(rise);
   }
 
-  void mirror(const Mode &mode, const std::vector<bool> &raw) {
+  void mirror(const Mode &mode, std::span<const AxisKind> kinds) {
     const VectorXd centre = toVector(mode.position);
     VectorXd all = centre;
+    int count = 0;
     for (Eigen::Index axis = 0; axis < centre.size(); ++axis)
-      if (raw[axis]) {
-        all[axis] = -centre[axis];
-        climbFrom(centre - 2 * centre[axis] * VectorXd::Unit(centre.size(), axis));
+      if (kinds[axis].zero) {
+        VectorXd one = centre;
+        all[axis] = one[axis] = 2 * *kinds[axis].zero - centre[axis];
+        climbFrom(one);
+        ++count;
       }
-    if (std::ranges::count(raw, true) > 1)
+    if (count > 1)
       climbFrom(all);
   }
 
@@ -88,6 +78,39 @@ private:
     return logDensity({x.data(), std::size_t(x.size())});
   }
 
+  /// Returns the top of each rise, and notes plateaus in `mode`.
+  std::vector<VectorXd> scan(Mode &mode, std::size_t axis, double side, bool raw,
+                             double ratio) const {
+    // Twenty orders of magnitude, in a logarithm.
+    constexpr double kFarthest = 23;
+    constexpr double kFarthestInSd = 3000;
+    const double sd = mode.sd[axis];
+    const double end = raw ? std::max(kFarthest, kFarthestInSd * sd) : kFarthest;
+    std::vector<VectorXd> rises;
+    VectorXd x = toVector(mode.position);
+    double lastDrop = 0;
+    double lastOffset = 0;
+    bool rising = false;
+    for (double offset = std::min(5 * sd, 2.0); lastOffset < end;
+         offset = std::min(ratio * offset, end)) {
+      x[Eigen::Index(axis)] = mode.position[axis] + side * offset;
+      const double drop = mode.logDensity - at(x);
+      if (drop < lastDrop) {
+        rises.resize(rises.size() + (rising ? 0 : 1));
+        rises.back() = x;
+      }
+      rising = drop < lastDrop;
+      const double z = offset / sd;
+      if (z > 8 && drop > 0 && std::abs(drop - lastDrop) < 2 * std::log(ratio)) {
+        const double variance = std::exp(-drop) * (offset - lastOffset) / sd / 2.5 * z * z;
+        mode.plateaus += variance;
+        mode.deepPlateaus += drop > gridDepth(raw ? 0 : offset) ? variance : 0;
+      }
+      std::tie(lastDrop, lastOffset) = std::pair(drop, offset);
+    }
+    return rises;
+  }
+
   [[nodiscard]] bool isKnown(const VectorXd &x) const {
     return std::ranges::any_of(modes, [&](const Mode &mode) {
       return (x - toVector(mode.position)).cwiseQuotient(toVector(mode.sd).cwiseMin(1)).norm() <
@@ -101,7 +124,7 @@ private:
 } // namespace
 
 std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<const double> start,
-                            const std::vector<bool> &raw) {
+                            std::span<const AxisKind> kinds, double ratio) {
   constexpr std::size_t kMostScans = 4;
   constexpr double kNegligible = 12;
   constexpr double kForgotten = 17;
@@ -116,9 +139,9 @@ std::vector<Mode> findModes(const LogDensityFunction &logDensity, std::span<cons
   for (Eigen::Index axis = 0; centre.size() > 1 && axis < centre.size(); ++axis)
     search.climbFrom(centre - 8 * VectorXd::Unit(centre.size(), axis));
   if (!search.modes.empty())
-    search.mirror(std::ranges::max(search.modes, {}, &Mode::logDensity), raw);
+    search.mirror(std::ranges::max(search.modes, {}, &Mode::logDensity), kinds);
   for (std::size_t k = 0; k < std::min(search.modes.size(), kMostScans); ++k)
-    search.scanThrough(Mode(search.modes[k]));
+    search.scanThrough(k, kinds, ratio);
   std::ranges::sort(search.modes, std::greater(), &Mode::logDensity);
   if (!search.modes.empty() && search.highestUnresolved > search.modes[0].logDensity - kNegligible)
     return {};

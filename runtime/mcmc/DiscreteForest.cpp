@@ -4,6 +4,8 @@
 #include "runtime/math/Limits.h"
 #include "runtime/math/Vectors.h"
 
+#include <ranges>
+
 namespace lacewing::runtime {
 namespace {
 
@@ -93,18 +95,18 @@ LACEWING_VECTORISED void weigh(double *__restrict paired, double *__restrict sin
 double DiscreteForest::sum(double *tables) const {
   const double total = passToRoots(layers, tables);
   thread_local std::vector<double> parents;
-  for (auto layer = layers.rbegin(); layer != layers.rend(); ++layer) {
-    if (layer->parentStates == 0) {
-      weigh(tables + layer->paired, nullptr, layer->copies.data(), *layer);
+  for (const Layer &layer : std::views::reverse(layers)) {
+    if (layer.parentStates == 0) {
+      weigh(tables + layer.paired, nullptr, layer.copies.data(), layer);
       continue;
     }
-    const std::size_t block = std::size_t(layer->states) * layer->size;
-    std::fill_n(tables + layer->single, block, 0);
-    parents.resize(std::max<std::size_t>(parents.size(), layer->size));
-    for (std::int32_t given = 0; given < layer->parentStates; ++given) {
-      for (std::int32_t n = 0; n < layer->size; ++n)
-        parents[n] = tables[layer->parentEntries[n] + given * layer->parentStrides[n]];
-      weigh(tables + layer->paired + given * block, tables + layer->single, parents.data(), *layer);
+    const std::size_t block = std::size_t(layer.states) * layer.size;
+    std::fill_n(tables + layer.single, block, 0);
+    parents.resize(std::max<std::size_t>(parents.size(), layer.size));
+    for (std::int32_t given = 0; given < layer.parentStates; ++given) {
+      for (std::int32_t n = 0; n < layer.size; ++n)
+        parents[n] = tables[layer.parentEntries[n] + given * layer.parentStrides[n]];
+      weigh(tables + layer.paired + given * block, tables + layer.single, parents.data(), layer);
     }
   }
   return total;

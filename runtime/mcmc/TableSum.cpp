@@ -4,6 +4,7 @@
 
 #include <cfloat>
 #include <numeric>
+#include <ranges>
 
 namespace lacewing::runtime {
 namespace {
@@ -65,11 +66,11 @@ void TableSum::draw(double *tables, State &state) const {
 std::vector<std::int32_t> TableSum::representatives() const {
   std::vector<std::int32_t> found(known.size());
   std::iota(found.begin(), found.end(), 0);
-  for (auto layer = forest.layers.rbegin(); layer != forest.layers.rend(); ++layer)
-    for (std::int32_t node = 0; node < layer->size; ++node)
-      for (std::int32_t row = 0; row < (layer->parentStates + 1) * layer->states; ++row)
-        found[layer->single + row * layer->size + node] =
-            layer->parentStates > 0 ? found[layer->parentEntries[node]] : layer->single + node;
+  for (const DiscreteForest::Layer &layer : std::views::reverse(forest.layers))
+    for (std::int32_t node = 0; node < layer.size; ++node)
+      for (std::int32_t row = 0; row < (layer.parentStates + 1) * layer.states; ++row)
+        found[layer.single + row * layer.size + node] =
+            layer.parentStates > 0 ? found[layer.parentEntries[node]] : layer.single + node;
   for (const auto &[family, first, cells] : effects)
     std::iota(found.begin() + first + std::ssize(cells),
               found.begin() + first + 2 * std::ssize(cells), first);

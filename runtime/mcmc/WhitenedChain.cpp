@@ -1,9 +1,9 @@
 #include "runtime/mcmc/WhitenedChain.h"
 
+#include "runtime/math/FarMass.h"
 #include "runtime/math/Lanes.h"
 #include "runtime/math/Limits.h"
 #include "runtime/math/Vectors.h"
-#include "runtime/mcmc/FarMass.h"
 
 #include <utility>
 
@@ -236,8 +236,8 @@ bool WhitenedChain::findMode() {
     double length =
         std::min(1.0, std::exp2(std::floor(std::log2(kFirstMove / std::max(-least, most)))));
     bool shrunk = false;
-    for (; !tryLength(length); shrunk = true)
-      if (!((length /= 4) > 1e-30))
+    for (; !tryLength(length); length /= 4, shrunk = true)
+      if (!(length > 1e-30))
         return true;
     while (!shrunk && length < 1000 && tryLength(length *= 2)) {
     }

@@ -1,4 +1,4 @@
-#include "runtime/mcmc/FarMass.h"
+#include "runtime/math/FarMass.h"
 
 #include <algorithm>
 #include <cmath>
