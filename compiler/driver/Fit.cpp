@@ -183,8 +183,8 @@ private:
     if (fit.verdict.trusted)
       checkFarStates(recorded, assessment.summaries);
     const bool blind = chains.suitability() == runtime::Suitability::Blind;
-    for (std::size_t chain = 1; blind && chain < reached.size(); chain += 2)
-      farStates.push_back(reached[chain]);
+    if (blind)
+      farStates = reached;
     keepSummaries(assessment.summaries);
     fit.invalidProposals = assessment.tally.invalid;
     fit.thin = chains.thin;
@@ -204,7 +204,7 @@ private:
   std::vector<std::vector<double>> inits;
   /// By chain, where the last plan ended, if the next may start there.
   std::vector<std::vector<double>> reached;
-  /// Those of them that were put where a probe found far mass.
+  /// The same, where a probe found mass in places far apart.
   std::vector<std::vector<double>> farStates;
   Jit jit;
   Fit fit;
