@@ -27,7 +27,7 @@ std::optional<double> findFarMass(const std::function<double(double)> &logDensit
       const double width = z < kFar ? std::clamp(0.7 / sd, 0.2, 1.0) : 0.7 * z;
       hasRisen |= z > 2 && height > last + 1;
       // A tail that keeps falling is walked like any other.
-      const bool isPlateau = z > kFar && height > last - 1 && height < -2;
+      const bool isPlateau = z > kFar && height > last - 0.3 && height < -2;
       const double part =
           (hasRisen || isPlateau) && !std::isnan(height) ? std::exp(height) * width : 0;
       if (part > heaviest)
