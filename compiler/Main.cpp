@@ -1,3 +1,3 @@
-#include "compiler/driver/CommandLine.h"
+#include "compiler/cli/CommandLine.h"
 
-int main(int argc, char **argv) { return lacewing::runCommandLine(argc, argv); }
+int main(int argc, char **argv) { return lacewing::runCommandLine({argv + 1, argv + argc}); }

@@ -7,6 +7,9 @@ grammar Bugs;
 
 modelFile      : definitions+=definition* program definitions+=definition* EOF ;
 definitionFile : definitions+=definition* EOF ;
+// What is typed at the prompt
+statementList  : (statements+=statement | ';')* EOF ;
+expressionList : values+=expression (',' values+=expression)* EOF ;
 
 program
   : ('var' declared+=variable (',' declared+=variable)* ';'?)?

@@ -1,6 +1,6 @@
 lacewing_library(math Eigen3::Eigen Boost::headers)
 lacewing_library(random lacewing_math)
-lacewing_library(diagnostics lacewing_math)
+lacewing_library(diagnostics lacewing_random)
 lacewing_library(output lacewing_diagnostics)
 lacewing_library(model lacewing_random)
 lacewing_library(mcmc lacewing_model lacewing_diagnostics Threads::Threads)

@@ -17,25 +17,16 @@ std::string distributionArray(const std::string &variable) {
   return fmt::format("cdf({})", variable);
 }
 
-void addDistributionFunctions(std::vector<ast::Statement> &statements,
-                              const std::function<bool(const ast::Relation &)> &wanted) {
-  for (std::size_t k = 0, count = statements.size(); k < count; ++k) {
-    if (auto *loop = std::get_if<ast::Loop>(&statements[k].node)) {
-      addDistributionFunctions(loop->body, wanted);
-      continue;
-    }
-    ast::Relation relation = std::get<ast::Relation>(statements[k].node);
-    if (!wanted(relation))
-      continue;
-    relation.stochastic = false;
-    relation.value.name = "cdf." + relation.value.name.substr(1);
-    relation.value.operands.insert(relation.value.operands.begin(), relation.target);
-    relation.target.name = distributionArray(relation.target.name);
-    statements.push_back({std::move(relation)});
-  }
+void addTwins(std::vector<ast::Statement> &statements, const MakeTwins &make) {
+  for (std::size_t k = 0, count = statements.size(); k < count; ++k)
+    if (auto *loop = std::get_if<ast::Loop>(&statements[k].node))
+      addTwins(loop->body, make);
+    else
+      for (ast::Relation &twin : make(std::get<ast::Relation>(statements[k].node)))
+        statements.push_back({std::move(twin)});
 }
 
-/// What those relations compute for the nodes of a plate, if one plate computes it all.
+/// What the distribution functions are for the nodes of a plate, if one plate computes it all.
 std::optional<Expr> distributionOf(const Program &program, const Writers &writers,
                                    const Density &plate) {
   const Array &variable = program.arrays[program.origins[plate.origin].array];
@@ -64,7 +55,7 @@ std::optional<Expr> distributionOf(const Program &program, const Writers &writer
 
 } // namespace
 
-ast::File withDistributionFunctions(ast::File file, const Dataset &data) {
+ast::File withTwins(ast::File file, const Dataset &data, const MakeTwins &make) {
   std::set<std::string> given;
   for (const auto &[name, array] : data.arrays)
     given.insert(name);
@@ -72,16 +63,52 @@ ast::File withDistributionFunctions(ast::File file, const Dataset &data) {
     for (const Relation &relation : flatten(*block))
       if (block == &file.data || !relation.stochastic)
         given.insert(relation.target.name);
-  const Library library(file.definitions);
-  addDistributionFunctions(file.model, [&](const ast::Relation &relation) {
-    if (!relation.stochastic || !relation.bounds.empty() || !given.contains(relation.target.name) ||
-        !relation.value.name.starts_with('d'))
-      return false;
-    const ast::Definition *law = library.find(Library::Kind::Distribution, relation.value.name,
-                                              relation.value.operands.size());
-    return law && (findAssignment(*law, "logcdf") || findAssignment(*law, "logsurvival"));
+  addTwins(file.model, [&](const ast::Relation &relation) {
+    return relation.stochastic && given.contains(relation.target.name)
+               ? make(relation)
+               : std::vector<ast::Relation>();
   });
   return file;
+}
+
+ast::Relation functionOfNode(ast::Relation relation, std::string_view prefix, std::string array) {
+  relation.stochastic = false;
+  relation.bounds.clear();
+  relation.value.name.replace(0, 1, prefix);
+  relation.value.operands.insert(relation.value.operands.begin(), relation.target);
+  relation.target.name = std::move(array);
+  return relation;
+}
+
+ast::File withDistributionFunctions(const ast::File &file, const Dataset &data) {
+  const Library library(file.definitions);
+  return withTwins(file, data, [&](const ast::Relation &relation) -> std::vector<ast::Relation> {
+    const ast::Definition *law = library.find(Library::Kind::Distribution, relation.value.name,
+                                              relation.value.operands.size());
+    if (!relation.bounds.empty() || !relation.value.name.starts_with('d') || !law ||
+        !(findAssignment(*law, "logcdf") || findAssignment(*law, "logsurvival")))
+      return {};
+    return {functionOfNode(relation, "cdf.", distributionArray(relation.target.name))};
+  });
+}
+
+std::vector<Density> observedDensities(const Program &program) {
+  std::vector<Density> plates;
+  for (const Density &whole : program.observations.value()) {
+    const Array &array = program.arrays[program.origins[whole.origin].array];
+    const std::span<const Role> roles = program.rolesOf(array);
+    // A censored node may have its own density here, beside the probability that has replaced it.
+    const bool readsOwnNode = std::ranges::any_of(loadsOf({whole.value}), [&](const Expr &access) {
+      return access[0] == whole.node + array.base;
+    });
+    const std::vector<std::int32_t> observed = instancesWhere(whole.count, [&](std::int32_t k) {
+      const Role role = roles[whole.node.wholeAt(k)];
+      return role == Role::Data || (role == Role::Integrated && !readsOwnNode);
+    });
+    if (!observed.empty() && !whole.value.is(0))
+      plates.push_back(whole.restrictedTo(observed));
+  }
+  return plates;
 }
 
 std::variant<std::vector<ObservedPlate>, Declined> findObservations(const Dependence &dependence,
@@ -90,22 +117,12 @@ std::variant<std::vector<ObservedPlate>, Declined> findObservations(const Depend
   const Writers writers(program.computations);
   std::vector<ObservedPlate> plates;
   std::map<int, std::vector<bool>> seen;
-  for (const Density &whole : program.observations.value()) {
-    const int array = program.origins[whole.origin].array;
-    const std::span<const Role> roles = program.rolesOf(program.arrays[array]);
-    // A censored node may have its own density here, beside the probability that has replaced it.
-    const bool readsOwnNode = std::ranges::any_of(loadsOf({whole.value}), [&](const Expr &access) {
-      return access[0] == whole.node + program.arrays[array].base;
-    });
-    const std::vector<std::int32_t> observed = instancesWhere(whole.count, [&](std::int32_t k) {
-      const Role role = roles[whole.node.wholeAt(k)];
-      return role == Role::Data || (role == Role::Integrated && !readsOwnNode);
-    });
-    if (observed.empty() || whole.value.isData())
+  for (const Density &plate : observedDensities(program)) {
+    if (plate.value.isData())
       continue;
-    const Density plate = whole.restrictedTo(observed);
+    const int array = program.origins[plate.origin].array;
     std::optional<FieldTerm> term = findLinearForm(dependence, plate.value, field);
-    std::vector<bool> &marks = seen.try_emplace(array, roles.size()).first->second;
+    std::vector<bool> &marks = seen.try_emplace(array, program.arrays[array].size()).first->second;
     for (std::int64_t k = 0; k < plate.count; ++k) {
       if (!term || marks[plate.node.wholeAt(k)])
         return Declined{fmt::format("{} is not one term in one linear predictor for each node",

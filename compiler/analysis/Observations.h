@@ -6,8 +6,19 @@
 /// The observations one by one, as predictive criteria need them.
 namespace lacewing {
 
+using MakeTwins = std::function<std::vector<ast::Relation>(const ast::Relation &)>;
+/// The model with what `make` gives, in the same loops, for each relation that may be observed.
+[[nodiscard]] ast::File withTwins(ast::File file, const Dataset &data, const MakeTwins &make);
+
+/// For `y ~ dfoo(a)` and the prefix "cdf.", the relation `array <- cdf.foo(y, a)`.
+[[nodiscard]] ast::Relation functionOfNode(ast::Relation relation, std::string_view prefix,
+                                           std::string array);
+
 /// The model with a relation for the distribution function of each variable that may be observed.
-[[nodiscard]] ast::File withDistributionFunctions(ast::File file, const Dataset &data);
+[[nodiscard]] ast::File withDistributionFunctions(const ast::File &file, const Dataset &data);
+
+/// The parts of `Program::observations` that belong to data or to censored intervals.
+[[nodiscard]] std::vector<ir::Density> observedDensities(const ir::Program &program);
 
 struct ObservedPlate {
   ir::Density density;

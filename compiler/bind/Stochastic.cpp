@@ -59,6 +59,11 @@ public:
       return;
     }
     readBounds(observed);
+    ir::Origin &origin = store.program.origins[builder.origin];
+    origin.improper = ir::hasClause(definition, "improper");
+    origin.partlyObserved |= observed == Observed::Partly;
+    origin.censored |= observed == Observed::None && (confined || censoring.any()) &&
+                       std::ranges::count(store.roles(array), Role::Data) > 0;
     // The conditions come first: they say why the rest could not be evaluated.
     Scope body = distribution.at(target);
     addConditions(body, observed);
@@ -71,7 +76,7 @@ public:
 
     std::optional<Tensor> draw;
     if (observed != Observed::Wholly) {
-      const bool mutual = store.program.origins[builder.origin].undirected;
+      const bool mutual = origin.undirected;
       draw = mutual ? std::nullopt : distribution.draw();
       addUnknown();
       addCentre(mutual ? Tensor()
@@ -101,7 +106,7 @@ private:
       const bool censors =
           bound.letter == 'C' ||
           (observed == Observed::None && !distribution.canDraw() && target.rank() == 0) ||
-          (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs);
+          (bound.letter == 'I' && lowering.context.dialect == Dialect::Bugs && !boundsAPrior(ends));
       if (censors && observed == Observed::Wholly)
         continue;
       Interval &kept = censors ? censoring : truncation;
@@ -116,6 +121,13 @@ private:
       if (ends.upper)
         kept.upper = ends.upper->scalar();
     }
+  }
+
+  /// Either meaning of `I(,)` then gives one posterior, but only truncation keeps the prior's total
+  /// at one, as a marginal likelihood needs.
+  [[nodiscard]] bool boundsAPrior(const Box &ends) const {
+    return target.rank() == 0 && distribution.hasCdf() && hasFixedParameters() && isFixed(ends) &&
+           std::ranges::count(store.roles(array), Role::Data) == 0;
   }
 
   /// Whether the truncation is never empty. One that may be constrains the node's parents.

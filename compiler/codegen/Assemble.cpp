@@ -22,12 +22,15 @@ namespace {
 
 using namespace ir;
 
-runtime::BlockModel buildBlock(Workshop &workshop, const UnknownSet &unknowns) {
+runtime::BlockModel buildBlock(Workshop &workshop, const Step &step) {
+  const UnknownSet &unknowns = step.unknowns;
   std::vector<Density> parts;
   for (const int density : workshop.dependence.densitiesOf(unknowns))
     parts.push_back(workshop.partInvolving(workshop.program.densities[density], unknowns));
-  runtime::BlockModel model{
-      {}, workshop.compile(workshop.dependence.descendantsOf(unknowns)), workshop.total(parts)};
+  runtime::BlockModel model{{},
+                            workshop.compile(workshop.dependence.descendantsOf(unknowns)),
+                            workshop.total(parts),
+                            step.width};
   for (const int index : unknowns) {
     const Unknown &unknown = workshop.program.unknowns[index];
     model.coordinates.addAll(unknown.space, unknown.members, workshop.program.bounds);
@@ -49,14 +52,17 @@ runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
   return workshop.compile(neededFor(plates, read));
 }
 
-runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
-                                  std::vector<Cell> recorded) {
+runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan, std::vector<Cell> recorded,
+                                  std::vector<Cell> joint) {
   const Program &program = workshop.program;
+  std::vector<Cell> wanted = recorded;
+  std::ranges::copy(joint, std::back_inserter(wanted));
   std::vector<bool> read;
   runtime::ChainModel model{{},
                             workshop.compile(workshop.dependence.throughCuts()),
-                            buildReport(workshop, recorded, read),
+                            buildReport(workshop, wanted, read),
                             std::move(recorded),
+                            std::move(joint),
                             {}};
   std::optional<Cell> logDensity;
   // A step that sums unknowns out is the only one. So they, and the stored values that only their
@@ -98,10 +104,10 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
     case SamplerKind::Metropolis:
       model.samplers.push_back(program.unknowns[*step.unknowns.begin()].space == Space::Whole
                                    ? exchangeSampler(conditionals())
-                                   : metropolisSampler(conditionals()));
+                                   : metropolisSampler(conditionals(), step.width));
       break;
     case SamplerKind::JointMetropolis:
-      model.samplers.push_back(blockMetropolisSampler(buildBlock(workshop, step.unknowns)));
+      model.samplers.push_back(blockMetropolisSampler(buildBlock(workshop, step)));
       break;
     case SamplerKind::Exchange:
       model.samplers.push_back(exchangeSampler(conditionals()));

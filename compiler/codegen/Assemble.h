@@ -8,7 +8,8 @@ namespace lacewing {
 
 /// Records the cells `recorded`, and after them the log density.
 [[nodiscard]] runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan,
-                                                std::vector<ir::Cell> recorded);
+                                                std::vector<ir::Cell> recorded,
+                                                std::vector<ir::Cell> joint = {});
 
 /// Computes and simulates `cells`, from the parameters and stored values, which it marks in `read`.
 [[nodiscard]] runtime::Routine buildReport(Workshop &workshop, std::span<const ir::Cell> cells,

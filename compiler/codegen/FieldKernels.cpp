@@ -10,7 +10,7 @@ namespace lacewing {
 using namespace ir;
 using runtime::FieldModel;
 using runtime::Projection;
-using runtime::Series;
+using runtime::RowValues;
 
 FieldBuilder::FieldBuilder(Workshop &shared, const UnknownSet &field, std::vector<Cell> cells)
     : model{std::move(cells)}, workshop(shared), unknowns(field) {
@@ -103,17 +103,17 @@ FieldBuilder::entriesOf(const FieldTerm::Predictor &predictor) {
   return entries;
 }
 
-Series FieldBuilder::everyRow(const Expr &value) {
+RowValues FieldBuilder::everyRow(const Expr &value) {
   const Cell first = workshop.scratch(count);
   expand.back().effects.push_back(store(sequence(count, first), value));
   return {first, 1};
 }
 
-Series FieldBuilder::series(const Expr &value) {
+RowValues FieldBuilder::series(const Expr &value) {
   if (const auto found = known.find(value); found != known.end())
     return found->second;
   const std::int64_t size = value->uniform ? 1 : count;
-  const Series result{workshop.scratch(size), value->uniform ? 0 : 1, value.isData()};
+  const RowValues result{workshop.scratch(size), value->uniform ? 0 : 1, value.isData()};
   const Effect effect = store(sequence(size, result.first), value);
   const bool readsField = workshop.dependence.involves({value}, unknowns);
   if (readsField && size == count)

@@ -36,15 +36,15 @@ private:
   [[nodiscard]] std::vector<runtime::FieldModel::Predictor::Entry>
   entriesOf(const FieldTerm::Predictor &predictor);
   /// Filled at each expansion, so that INLA may overwrite it.
-  [[nodiscard]] runtime::Series everyRow(const ir::Expr &value);
+  [[nodiscard]] runtime::RowValues everyRow(const ir::Expr &value);
   /// Filled no more often than its value can change.
-  [[nodiscard]] runtime::Series series(const ir::Expr &value);
+  [[nodiscard]] runtime::RowValues series(const ir::Expr &value);
 
   Workshop &workshop;
   const UnknownSet &unknowns;
   /// Of the term being added.
   std::int64_t count = 0;
-  ir::ExprMap<runtime::Series> known;
+  ir::ExprMap<runtime::RowValues> known;
   std::vector<ir::Loop> setUp;
   std::vector<ir::Loop> prepare;
   /// A loop for each term, and further ones for values that are the same in each row.

@@ -6,7 +6,6 @@
 #include "compiler/ir/Interpreter.h"
 
 #include <algorithm>
-#include <numbers>
 #include <utility>
 
 namespace lacewing {
@@ -102,11 +101,9 @@ private:
         model.scalars.push_back(
             {std::size_t(std::exchange(waiting[member[0]], -1)), axis, interval});
     }
-    // The diagonal of a definite matrix's factor is logged, and its Jacobian lacks a 2 for each.
-    for (std::size_t row = 0; space == Space::Definite && row * row < member.size(); ++row) {
+    // The diagonal of a definite matrix's factor is logged.
+    for (std::size_t row = 0; space == Space::Definite && row * row < member.size(); ++row)
       latent.kinds[axis + row * (row + 3) / 2] = {};
-      latent.logConstant += std::numbers::ln2;
-    }
   }
 
   void addReadout(const FieldTerm::Predictor &predictor, const Expr &form,

@@ -1,21 +1,26 @@
 #include "compiler/driver/FitFolder.h"
 
 #include "compiler/driver/Problems.h"
+#include "compiler/driver/RunRecord.h"
+#include "compiler/driver/TableReader.h"
 #include "runtime/output/Csv.h"
 
-#include <fmt/format.h>
 #include <fmt/os.h>
 
 #include <algorithm>
-#include <cmath>
 #include <regex>
 
 namespace lacewing {
 namespace {
 
 namespace fs = std::filesystem;
+using runtime::Prediction;
 
-constexpr int kFormat = 1;
+constexpr std::array<std::pair<const char *, double Prediction::*>, 4> kPredictionColumns{
+    {{"log_density", &Prediction::fitted},
+     {"elpd_waic", &Prediction::waic},
+     {"elpd_loo", &Prediction::loo},
+     {"pareto_k", &Prediction::paretoShape}}};
 
 std::vector<fs::path> filesOfFit(const fs::path &folder) {
   static const std::regex ours(
@@ -27,79 +32,69 @@ std::vector<fs::path> filesOfFit(const fs::path &folder) {
   return files;
 }
 
-std::string quoted(std::string_view text) {
-  std::string out = "\"";
-  for (const char c : validUtf8(text)) {
-    if (c == '"' || c == '\\')
-      out += '\\';
-    out += static_cast<unsigned char>(c) < ' ' ? fmt::format("\\u{:04x}", c) : std::string(1, c);
+std::string chainFile(std::size_t chain) { return fmt::format("chain-{}.csv", chain + 1); }
+
+void writePredictions(const fs::path &path, const DrawnCriteria &criteria) {
+  std::vector<std::pair<const char *, std::span<const double>>> columns{{"value", criteria.values}};
+  std::array<std::vector<double>, kPredictionColumns.size()> values;
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    for (const Prediction &prediction : criteria.predictions)
+      values[k].push_back(prediction.*kPredictionColumns[k].second);
+    columns.emplace_back(kPredictionColumns[k].first, values[k]);
   }
-  return out + '"';
+  runtime::writeColumnsCsv(path, criteria.observations, columns);
 }
 
-std::string listOf(const std::vector<std::string> &lines) {
-  std::string out;
-  for (const std::string &line : lines)
-    out += (out.empty() ? "\n    " : ",\n    ") + lacewing::quoted(line);
-  return "[" + out + (lines.empty() ? "]" : "\n  ]");
-}
-
-std::string objectOf(const std::vector<std::string> &members) {
-  return fmt::format("{{{}}}", fmt::join(members, ", "));
-}
-
-std::string describeCodings(const Fit &fit) {
-  std::vector<std::string> members;
-  for (auto [name, texts] : fit.codings) {
-    std::ranges::transform(texts, texts.begin(), lacewing::quoted);
-    members.push_back(fmt::format("{}: [{}]", lacewing::quoted(name), fmt::join(texts, ", ")));
+void readPredictions(const fs::path &path, DrawnCriteria &criteria) {
+  TableReader table(path);
+  table.expectColumns(2 + kPredictionColumns.size());
+  while (table.nextRow()) {
+    criteria.observations.push_back(table.text());
+    criteria.values.push_back(table.number());
+    Prediction &prediction = criteria.predictions.emplace_back();
+    for (const auto &[heading, part] : kPredictionColumns)
+      prediction.*part = table.number();
   }
-  return objectOf(members);
 }
 
-std::string describeLabels(const Fit &fit) {
-  std::vector<std::string> members;
-  for (std::size_t k = 0; k < fit.labels.size(); ++k)
-    if (!fit.labels[k].empty())
-      members.push_back(fmt::format("{}: {}", lacewing::quoted(fit.summaries[k].name),
-                                    lacewing::quoted(fit.labels[k])));
-  return objectOf(members);
+void readSummaries(const fs::path &path, std::vector<runtime::NamedSummary> &rows) {
+  TableReader table(path);
+  table.expectColumns(10);
+  while (table.nextRow()) {
+    runtime::Summary &summary = rows.emplace_back(table.text()).summary;
+    for (double *value : {&summary.mean, &summary.sd, &summary.q025, &summary.q50, &summary.q975,
+                          &summary.mcseMean, &summary.essBulk, &summary.essTail, &summary.rhat})
+      *value = table.number();
+  }
 }
 
-std::string describeRun(const Fit &fit, std::uint64_t seed) {
-  std::vector<std::string> plan;
-  for (std::size_t start = 0, end = 0; (end = fit.plan.find('\n', start)) != std::string::npos;
-       start = end + 1)
-    plan.push_back(fit.plan.substr(start, end - start));
-  std::vector<std::string> timings;
-  for (const auto &[stage, seconds] : fit.seconds)
-    timings.push_back(fmt::format("{}: {:.6f}", lacewing::quoted(stage), seconds));
-  const bool inla = fit.method == Method::Inla;
-  const std::string details =
-      inla ? fit.inla.json()
-           : fmt::format("\"chains\": {},\n  \"thin\": {}", fit.draws.size(), fit.thin);
-  return fmt::format(R"({{
-  "format": {},
-  "version": "{}",
-  "method": "{}",
-  "seed": {},
-  {},
-  "plan": {},
-  "notes": {},
-  "codings": {},
-  "labels": {},
-  "timings": {},
-  "verdict": {{"trusted": {}, "text": {}}}
-}}
-)",
-                     kFormat, version(), inla ? "inla" : "mcmc", seed, details, listOf(plan),
-                     listOf(fit.notes), describeCodings(fit), describeLabels(fit),
-                     objectOf(timings), fit.verdict.trusted, lacewing::quoted(fit.verdict.text));
+void readInlaTables(const fs::path &folder, Fit &fit) {
+  std::vector<runtime::Marginal> &marginals = fit.inla.fit.marginals;
+  for (const runtime::NamedSummary &row : fit.summaries)
+    marginals.push_back({row.summary});
+  if (fs::exists(folder / "marginals.csv")) {
+    TableReader table(folder / "marginals.csv");
+    table.expectColumns(3);
+    for (auto row = fit.summaries.begin(); table.nextRow();) {
+      row = std::ranges::find(row, fit.summaries.end(), table.text(), &runtime::NamedSummary::name);
+      if (row == fit.summaries.end())
+        table.fail("its variable is not in summary.csv, or not in that order");
+      const double value = table.number();
+      marginals[row - fit.summaries.begin()].density.emplace_back(value, table.number());
+    }
+  }
+  if (auto &criteria = fit.inla.fit.criteria) {
+    TableReader table(folder / "observations.csv");
+    table.expectColumns(3);
+    while (table.nextRow()) {
+      fit.inla.observations.push_back(table.text());
+      criteria->logCpo.push_back(table.number());
+      criteria->pit.push_back(table.number());
+    }
+  }
 }
 
 } // namespace
-
-std::string_view version() { return LACEWING_VERSION; }
 
 void prepareFolder(const fs::path &folder, bool overwrite) {
   fs::create_directories(folder);
@@ -109,7 +104,7 @@ void prepareFolder(const fs::path &folder, bool overwrite) {
         .raise();
 }
 
-void writeFit(const fs::path &folder, const Fit &fit, std::uint64_t seed) {
+void writeFit(const fs::path &folder, const Fit &fit) {
   std::vector<fs::path> written;
   const auto draft = [&](const std::string &name) {
     return written.emplace_back(folder / (name + ".part"));
@@ -119,18 +114,61 @@ void writeFit(const fs::path &folder, const Fit &fit, std::uint64_t seed) {
     names.push_back(row.name);
   for (std::size_t chain = 0; chain < fit.draws.size(); ++chain)
     runtime::writeChainCsv(
-        draft(fmt::format("chain-{}.csv", chain + 1)), names,
+        draft(chainFile(chain)), names,
         std::vector<std::span<const double>>(fit.draws[chain].begin(), fit.draws[chain].end()));
   runtime::writeSummaryCsv(draft("summary.csv"), fit.summaries);
   fit.inla.writeTables(names, draft);
+  if (fit.criteria)
+    writePredictions(draft("observations.csv"), *fit.criteria);
   fmt::ostream run = fmt::output_file(draft("run.json").string());
-  run.print("{}", describeRun(fit, seed));
+  run.print("{}", writeRunRecord(fit, folder));
   run.close();
 
   for (const fs::path &old : filesOfFit(folder))
     fs::remove(old);
   for (const fs::path &path : written)
     fs::rename(path, fs::path(path).replace_extension());
+}
+
+Fit readFit(const fs::path &folder) {
+  if (std::error_code absent; !fs::is_regular_file(folder / "run.json", absent))
+    Diagnostic(problem::kNoFit, {}, folder.string())
+        .hint("name a folder that was given to `--out`")
+        .raise();
+  auto [fit, labels] = readRunRecord(readSource(folder / "run.json"), folder);
+  readSummaries(folder / "summary.csv", fit.summaries);
+  for (const runtime::NamedSummary &row : fit.summaries) {
+    const auto label = labels.find(row.name);
+    fit.labels.push_back(label == labels.end() ? "" : label->second);
+  }
+  if (fit.method == Method::Inla)
+    readInlaTables(folder, fit);
+  if (fit.criteria)
+    readPredictions(folder / "observations.csv", *fit.criteria);
+  return std::move(fit);
+}
+
+void readDraws(const fs::path &folder, Fit &fit, const std::function<bool(std::size_t)> &wanted) {
+  std::vector<std::size_t> columns;
+  for (std::size_t k = 0; k < fit.summaries.size(); ++k)
+    if (wanted(k))
+      columns.push_back(k);
+  for (std::size_t chain = 0; chain < fit.draws.size(); ++chain) {
+    fit.draws[chain].assign(fit.summaries.size(), {});
+    if (columns.empty())
+      continue;
+    TableReader table(folder / chainFile(chain));
+    table.expectColumns(fit.summaries.size());
+    std::int64_t rows = 0;
+    for (; table.nextRow(); ++rows)
+      for (std::size_t next = 0; const std::size_t column : columns) {
+        table.skip(column - next);
+        fit.draws[chain][column].push_back(table.number());
+        next = column + 1;
+      }
+    if (rows != fit.length)
+      table.fail(fmt::format("there are {} draws, but run.json says {}", rows, fit.length));
+  }
 }
 
 } // namespace lacewing

@@ -11,8 +11,13 @@ void prepareFolder(const std::filesystem::path &folder, bool overwrite);
 
 /// Writes run.json, summary.csv and the chains. An earlier fit is replaced only once all are
 /// written.
-void writeFit(const std::filesystem::path &folder, const Fit &fit, std::uint64_t seed);
+void writeFit(const std::filesystem::path &folder, const Fit &fit);
 
-[[nodiscard]] std::string_view version();
+/// All but the draws, which may be many. This and readDraws() throw InputError.
+[[nodiscard]] Fit readFit(const std::filesystem::path &folder);
+
+/// Fills in the draws of the summaries that `wanted` accepts; the others get none.
+void readDraws(const std::filesystem::path &folder, Fit &fit,
+               const std::function<bool(std::size_t)> &wanted);
 
 } // namespace lacewing

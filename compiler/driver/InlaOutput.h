@@ -13,8 +13,7 @@ struct InlaOutput {
 
   /// Lines for the terminal.
   [[nodiscard]] std::string text() const;
-  /// Members of run.json.
-  [[nodiscard]] std::string json() const;
+  [[nodiscard]] double sumOfLogCpo() const;
   /// `pathFor` gives the place for a file of that name.
   void writeTables(std::span<const std::string> monitors,
                    const std::function<std::filesystem::path(const std::string &)> &pathFor) const;

@@ -17,12 +17,11 @@ Verdict judgeInla(double error) {
           fmt::format("INLA passed its check: the estimated error is {:.3f} posterior sd.", error)};
 }
 
-/// Empty unless criteria are asked for and can be had.
+/// Empty, with a note, if the criteria cannot be had.
 std::vector<ObservedPlate> wantedObservations(const Dependence &dependence,
                                               const LatentField &field,
                                               std::vector<std::string> &notes) {
-  if (!dependence.program.observations)
-    return {};
+
   auto found = findObservations(dependence, field.unknowns);
   if (auto *plates = std::get_if<std::vector<ObservedPlate>>(&found))
     return std::move(*plates);
@@ -69,7 +68,8 @@ std::optional<std::vector<runtime::Summary>> fitByInla(const FitInProgress &prog
   const auto &[analysed, options, watch, jit, fit, start, time] = progress;
   const bool insist = options.plan.method == Method::Inla;
   const std::vector<ObservedPlate> observations =
-      wantedObservations(analysed.dependence, field, fit.notes);
+      options.criteria ? wantedObservations(analysed.dependence, field, fit.notes)
+                       : std::vector<ObservedPlate>();
   Workshop workshop(analysed.dependence, jit);
   const runtime::InlaModel model = assembleInla(workshop, field, analysed.monitored, observations);
   fit.plan += describeSparsity(model);

@@ -1,7 +1,7 @@
 #pragma once
 #include "compiler/codegen/Jit.h"
 #include "compiler/codegen/Workshop.h"
-#include "compiler/driver/Fit.h"
+#include "compiler/driver/Analysed.h"
 
 namespace lacewing {
 

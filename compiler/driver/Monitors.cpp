@@ -1,6 +1,7 @@
 #include "compiler/driver/Monitors.h"
 
 #include "compiler/analysis/Hierarchy.h"
+#include "compiler/analysis/Likelihood.h"
 #include "compiler/driver/Problems.h"
 
 #include <algorithm>
@@ -125,6 +126,8 @@ std::vector<Cell> namedMonitors(Program &program, std::string_view list) {
   std::vector<Cell> cells;
   std::vector<bool> taken;
   for (const std::string &monitor : splitAtCommas(list)) {
+    if (monitor == "deviance" && !program.findArray(monitor) && program.observations)
+      addDeviance(program);
     Array &array = arrayNamedBy(program, monitor);
     const Cell base = program.giveCells(array);
     taken.resize(program.cellCount());

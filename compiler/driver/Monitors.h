@@ -4,7 +4,8 @@
 namespace lacewing {
 
 /// The cells that a list such as "a,b[2],c[1:3,]" names, each once. A whole array stands for its
-/// defined elements. Arrays of data get cells here. Throws InputError.
+/// defined elements. Arrays of data get cells here, and so does `deviance` if the program has kept
+/// its observations. Throws InputError.
 [[nodiscard]] std::vector<ir::Cell> namedMonitors(ir::Program &program, std::string_view list);
 
 /// The top-level parameters and the scalars that are computed or simulated, in the model's order;

@@ -10,7 +10,6 @@
 #include "compiler/driver/Problems.h"
 #include "compiler/ir/Model.h"
 #include "compiler/ir/Verifier.h"
-#include "compiler/syntax/Parse.h"
 
 #include <fmt/format.h>
 
@@ -53,52 +52,28 @@ void warnOfWideIndices(const ir::Program &program, Warnings &warnings) {
   std::ranges::for_each(program.computations, check);
 }
 
-ast::File parseModelFile(const ModelRequest &request, const Dataset &data) {
-  const Source source = readSource(request.model);
-  try {
-    return parseModel(source, request.binding.dialect == Dialect::Bugs);
-  } catch (const InputError &) {
-    // WinBUGS skips any text around the model.
-    if (request.binding.dialect || !data.bugsForm)
-      throw;
-    return parseModel(source, true);
-  }
+/// A node that no data inform would otherwise be simulated, whatever sampler is asked for.
+void keepInChain(ir::Program &program, const std::set<std::string> &names) {
+  for (ir::Density &density : program.densities)
+    density.evidence |= names.contains(program.arrays[program.origins[density.origin].array].name);
 }
 
 } // namespace
 
-Dataset readDataset(const ModelRequest &request, Warnings &warnings) {
-  Dataset data;
-  for (const std::filesystem::path &path : request.data)
-    readData(readSource(path), data, warnings, request.order);
-  for (const std::string &setting : request.settings)
-    setScalar(setting, data);
-  return data;
-}
-
-ast::File readModel(const ModelRequest &request, const Dataset &data) {
-  ast::File file = parseModelFile(request, data);
-  for (const std::filesystem::path &path : request.includes) {
-    const Source source = readSource(path);
-    std::ranges::move(parseDefinitions({source, 0, source->text.size()}),
-                      std::back_inserter(file.definitions));
-  }
-  return file;
-}
-
 ir::Program compileProgram(const ast::File &file, const Dataset &data, const BindOptions &options,
-                           Warnings &warnings, bool keepObservations) {
+                           Warnings &warnings, const Needs &needs) {
   warnOfUnusedData(file, data, warnings);
-  ir::Program program = keepObservations
+  ir::Program program = needs.distributionFunctions
                             ? bindModel(withDistributionFunctions(file, data), data, options)
                             : bindModel(file, data, options);
-  if (keepObservations)
+  if (needs.observations)
     program.observations.emplace();
   if (const auto mutual = std::ranges::find_if(program.origins, &ir::Origin::undirected);
       mutual != program.origins.end())
     warnings.emplace_back(problem::kUndirected, mutual->range, mutual->target);
   storeSolverCoefficients(program);
   inlineComputations(program);
+  keepInChain(program, needs.sampled);
   separatePredictive(program);
   // After those two, so that a bound is seen through a node that only renames a parameter, and a
   // node that informs nothing puts no bound on its parents.

@@ -17,4 +17,8 @@ inline constexpr Problem kNoStart{
     "no-start", "no starting values were found at which `{}` is possible under `{}`"};
 inline constexpr Problem kOutputExists{"output-exists", "`{}` already holds a fit"};
 
+inline constexpr Problem kNoFit{"no-fit", "`{}` holds no fit"};
+inline constexpr Problem kDamagedFit{"damaged-fit", "cannot read `{}`: {}"};
+inline constexpr Problem kInputChanged{"input-changed", "`{}`, which the fit was made from, {}"};
+
 } // namespace lacewing::problem

@@ -56,6 +56,12 @@ struct Origin {
   /// Its nodes and their parents define each other. As in WinBUGS, the distribution of such a node
   /// is then no evidence about a parent that is also its child.
   bool undirected = false;
+  /// Its density has no finite integral.
+  bool improper = false;
+  /// Some of its vectors are missing in part.
+  bool partlyObserved = false;
+  /// Its missing values are known to lie in intervals.
+  bool censored = false;
 };
 
 /// A plate that sets the cell `target` to `value` at each instance, or else calls an intrinsic.

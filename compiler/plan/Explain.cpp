@@ -57,6 +57,9 @@ std::string reductions(const Dependence &dependence, const UnknownSet &unknowns)
 
 std::string headline(const Program &program, const Step &step) {
   const std::string names = namesOf(program, step.unknowns);
+  const std::string metropolis = step.width
+                                     ? fmt::format("Metropolis-Hastings of width {}", *step.width)
+                                     : "adaptive Metropolis-Hastings";
   switch (step.kind) {
   case SamplerKind::Conjugate:
     return fmt::format("{}: conjugate Gibbs, {}", names, nameOf(step.conjugate->family));
@@ -68,10 +71,9 @@ std::string headline(const Program &program, const Step &step) {
   case SamplerKind::Slice:
     return names + ": slice";
   case SamplerKind::Metropolis:
-    return names + ": adaptive Metropolis-Hastings";
+    return fmt::format("{}: {}", names, metropolis);
   case SamplerKind::JointMetropolis:
-    return fmt::format("{}: adaptive Metropolis-Hastings on {} together", names,
-                       countOf(program, step.unknowns));
+    return fmt::format("{}: {} on {} together", names, metropolis, countOf(program, step.unknowns));
   case SamplerKind::Exchange:
     return names + ": Metropolis moves that keep each fixed total";
   case SamplerKind::States:

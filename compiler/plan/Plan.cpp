@@ -64,14 +64,12 @@ bool sumsOutForNuts(const StepMaker &maker) {
 } // namespace
 
 const std::map<std::string, SamplerKind> &samplerNames() {
-  static const std::map<std::string, SamplerKind> names{{"conjugate", SamplerKind::Conjugate},
-                                                        {"block", SamplerKind::Block},
-                                                        {"enumeration", SamplerKind::Enumeration},
-                                                        {"slice", SamplerKind::Slice},
-                                                        {"metropolis", SamplerKind::Metropolis},
-                                                        {"joint", SamplerKind::JointMetropolis},
-                                                        {"nuts", SamplerKind::Nuts},
-                                                        {"whitened", SamplerKind::Whitened}};
+  static const std::map<std::string, SamplerKind> names{
+      {"conjugate", SamplerKind::Conjugate},   {"gibbs", SamplerKind::Conjugate},
+      {"block", SamplerKind::Block},           {"enumeration", SamplerKind::Enumeration},
+      {"slice", SamplerKind::Slice},           {"metropolis", SamplerKind::Metropolis},
+      {"joint", SamplerKind::JointMetropolis}, {"nuts", SamplerKind::Nuts},
+      {"whitened", SamplerKind::Whitened}};
   return names;
 }
 

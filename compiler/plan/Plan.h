@@ -47,6 +47,8 @@ struct Step {
   std::optional<WhitenedPlan> whitening;
   /// For the kinds that move a few cells at a time: those that move together.
   ir::CellLists members;
+  /// The sd of Metropolis proposals, where it is not to be tuned.
+  std::optional<double> width;
 };
 
 /// How a model will be fitted.
@@ -72,6 +74,8 @@ struct PlanOptions {
   Method method = Method::Auto;
   /// By array name. Any override rules out INLA.
   std::map<std::string, SamplerKind> samplers;
+  /// Of those that are Metropolis steps, the ones whose proposals have a fixed sd.
+  std::map<std::string, double> widths;
   /// Those before it have been tried.
   Route route = Route::Whitened;
   /// Plan MCMC even where INLA comes first.

@@ -20,7 +20,7 @@ StepMaker::StepMaker(const Dependence &graph, const PlanOptions &wishes)
   for (const auto &[name, kind] : options.samplers) {
     const std::size_t before = asked.size();
     for (const int unknown : all)
-      if (program.arrays[program.origins[program.unknowns[unknown].origin].array].name == name) {
+      if (arrayNameOf(unknown) == name) {
         checkFit(unknown, kind);
         asked[unknown] = kind;
       }
@@ -81,6 +81,8 @@ Step StepMaker::makeStep(SamplerKind kind, const UnknownSet &unknowns) const {
     const std::string subject = unknowns.size() > 1 ? nameOf(unknown) + " is " : "";
     if (asked.contains(unknown))
       step.reasons.push_back(subject + "chosen with --sampler");
+    if (const auto width = options.widths.find(arrayNameOf(unknown)); width != options.widths.end())
+      step.width = width->second;
     if (summation.declined.contains(unknown))
       step.reasons.push_back(
           fmt::format("{}not summed out: {}", subject, summation.declined.at(unknown).reason));
@@ -112,7 +114,8 @@ void StepMaker::checkFit(int unknown, SamplerKind kind) const {
   if (kind == SamplerKind::Enumeration &&
       (space != Space::Whole || valueCount(unknown) > kMostEnumeratedOnRequest))
     failUnfit(unknown, kind, "it has too many values");
-  if (kind == SamplerKind::JointMetropolis && space == Space::Whole)
+  if ((kind == SamplerKind::JointMetropolis || options.widths.contains(arrayNameOf(unknown))) &&
+      space == Space::Whole)
     failUnfit(unknown, kind, "it is discrete");
   if (kind == SamplerKind::Slice && space != Space::Whole && space != Space::Real)
     failUnfit(unknown, kind, "its elements cannot move one at a time");

@@ -42,6 +42,9 @@ private:
   [[nodiscard]] std::string nameOf(int unknown) const {
     return program.nameOf(program.unknowns[unknown]);
   }
+  [[nodiscard]] const std::string &arrayNameOf(int unknown) const {
+    return program.arrays[program.origins[program.unknowns[unknown].origin].array].name;
+  }
   void checkFit(int unknown, SamplerKind kind) const;
 
   std::vector<std::variant<ConjugateUpdate, Declined>> conjugacy;

@@ -57,6 +57,20 @@ AstBuilder::definitions(const std::vector<Parser::DefinitionContext *> &contexts
   return built;
 }
 
+std::vector<ast::Statement> AstBuilder::statements(Parser::StatementListContext *context) const {
+  Statements all;
+  for (Parser::StatementContext *statement : context->statements)
+    append(statement, all);
+  return all;
+}
+
+std::vector<Expr> AstBuilder::expressions(Parser::ExpressionListContext *context) const {
+  std::vector<Expr> all;
+  for (Parser::ExpressionContext *value : context->values)
+    all.push_back(expression(value));
+  return all;
+}
+
 ast::Definition AstBuilder::definition(Parser::DefinitionContext *context) const {
   const Parser::SignatureContext *signature = context->signature();
   ast::Definition built{.range = bytes.rangeOf(context->start, signature->stop)};

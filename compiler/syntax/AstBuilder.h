@@ -18,6 +18,9 @@ public:
   [[nodiscard]] std::vector<ast::Definition>
   definitions(const std::vector<Parser::DefinitionContext *> &contexts) const;
 
+  [[nodiscard]] std::vector<ast::Statement> statements(Parser::StatementListContext *context) const;
+  [[nodiscard]] std::vector<ast::Expr> expressions(Parser::ExpressionListContext *context) const;
+
 private:
   using Statements = std::vector<ast::Statement>;
 

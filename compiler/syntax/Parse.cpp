@@ -143,4 +143,14 @@ std::vector<ast::Definition> parseDefinitions(const SourceRange &range) {
   return pipeline.builder.definitions(pipeline.parser.definitionFile()->definitions);
 }
 
+std::vector<ast::Statement> parseStatements(const SourceRange &range) {
+  Pipeline pipeline(range);
+  return pipeline.builder.statements(pipeline.parser.statementList());
+}
+
+std::vector<ast::Expr> parseExpressions(const SourceRange &range) {
+  Pipeline pipeline(range);
+  return pipeline.builder.expressions(pipeline.parser.expressionList());
+}
+
 } // namespace lacewing

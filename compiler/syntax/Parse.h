@@ -18,4 +18,8 @@ inline constexpr int kMaxOperatorChain = 2000;
 /// Parses the definitions that fill `range`, which may be a small part of its file.
 [[nodiscard]] std::vector<ast::Definition> parseDefinitions(const SourceRange &range);
 
+[[nodiscard]] std::vector<ast::Statement> parseStatements(const SourceRange &range);
+/// One or more, with commas between them.
+[[nodiscard]] std::vector<ast::Expr> parseExpressions(const SourceRange &range);
+
 } // namespace lacewing

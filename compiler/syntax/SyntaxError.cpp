@@ -185,6 +185,10 @@ private:
     case Parser::RuleModelFile:
     case Parser::RuleProgram:
       return "`model {`";
+    case Parser::RuleStatementList:
+      return "a relation or a loop";
+    case Parser::RuleExpressionList:
+      return "an operator or a comma";
     case Parser::RuleDefinitionFile:
       return "`distribution` or `function`";
     case Parser::RuleDefinition:

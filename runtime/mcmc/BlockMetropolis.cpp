@@ -13,7 +13,7 @@ public:
       : Sampler(chain), model(std::move(shared)), size(model->coordinates.size()), position(size),
         proposal(size), noise(size), jump(size), covariance(size * size), factor(size * size) {
     for (std::size_t k = 0; k < size; ++k)
-      covariance[k * (size + 1)] = 0.01;
+      covariance[k * (size + 1)] = model->width ? *model->width * *model->width : 0.01;
     choleskyFactor(covariance, factor);
   }
 
@@ -35,7 +35,7 @@ private:
     model->coordinates.read(state, position);
     double current = model->density.evaluate(state) + model->coordinates.write(position, state);
     bool accepted = true;
-    for (std::size_t round = 0; round < 2 * size; ++round) {
+    for (std::size_t round = 0; round < (model->width ? 1 : 2 * size); ++round) {
       state.random.fillNormal(noise);
       for (std::size_t i = 0; i < size; ++i) {
         jump[i] = 0;
@@ -47,12 +47,14 @@ private:
       tally.invalid += proposed == -INFINITY ? 1 : 0;
       const double chance = std::exp(std::min(0.0, proposed - current));
       accepted = state.random.uniform() < chance;
+      ++tally.proposals;
       if (accepted) {
+        ++tally.accepted;
         position.swap(proposal);
         current = proposed;
       }
 
-      if (adapting > 0)
+      if (adapting > 0 && !model->width)
         adapt(chance);
     }
     if (!accepted)

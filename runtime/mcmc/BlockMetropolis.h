@@ -9,6 +9,8 @@ struct BlockModel {
   Coordinates coordinates;
   Routine refresh;
   Total density;
+  /// Makes it the textbook method: one proposal in each iteration, with this sd in every direction.
+  std::optional<double> width;
 };
 
 /// Random-walk Metropolis on the whole block, whose proposal learns the posterior's shape in

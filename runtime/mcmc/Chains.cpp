@@ -4,6 +4,18 @@
 #include <future>
 
 namespace lacewing::runtime {
+namespace {
+
+/// The latest stays.
+template <class Value>
+void dropEveryOther(std::vector<Value> &values) {
+  const std::size_t first = 1 + values.size() % 2;
+  for (std::size_t k = 0; k < values.size() / 2; ++k)
+    values[k] = std::move(values[first + 2 * k]);
+  values.resize(values.size() / 2);
+}
+
+} // namespace
 
 Chains::Chains(const ChainModel &description, std::vector<State> starts, int threadCount,
                const Watch &watcher)
@@ -41,6 +53,18 @@ void Chains::record(Chain &chain) const {
   for (std::size_t k = 0; k < model.recorded.size(); ++k)
     chain.draws[k].push_back(chain.state[model.recorded[k]]);
   ++chain.kept;
+  if (!model.joint.empty() && chain.kept % chain.jointStride == 0)
+    recordJoint(chain);
+}
+
+void Chains::recordJoint(Chain &chain) const {
+  std::vector<double> &values = chain.joint.emplace_back(model.joint.size());
+  std::ranges::transform(model.joint, values.begin(), [&](Cell cell) { return chain.state[cell]; });
+  if (chain.joint.size() > 1 &&
+      chain.joint.size() * values.size() * chains.size() > kMostJointValues) {
+    dropEveryOther(chain.joint);
+    chain.jointStride *= 2;
+  }
 }
 
 bool Chains::advance(std::int64_t count, std::string_view stage,
@@ -73,14 +97,21 @@ bool Chains::advance(std::int64_t count, std::string_view stage,
   return !stop;
 }
 
-bool Chains::warmUp(std::int64_t iterations) {
+void Chains::forgetDraws() {
   for (const auto &chain : chains) {
     chain->kept = 0;
     for (std::vector<double> &column : chain->draws)
       column.clear();
+    chain->joint.clear();
+    chain->jointStride = 1;
+  }
+}
+
+bool Chains::warmUp(std::int64_t iterations) {
+  forgetDraws();
+  for (const auto &chain : chains)
     for (const auto &sampler : chain->samplers)
       sampler->beginWarmup(static_cast<int>(iterations));
-  }
   return advance(iterations, "warming up", [&](Chain &chain) { iterate(chain); });
 }
 
@@ -95,13 +126,12 @@ bool Chains::draw(std::int64_t count, std::string_view stage) {
 void Chains::thinByHalf() {
   thin *= 2;
   for (const auto &chain : chains) {
-    const std::int64_t first = 1 + chain->kept % 2; // the latest draw stays
     chain->kept /= 2;
-    for (std::vector<double> &column : chain->draws) {
-      for (std::int64_t k = 0; k < chain->kept; ++k)
-        column[k] = column[first + 2 * k];
-      column.resize(chain->kept);
-    }
+    std::ranges::for_each(chain->draws, dropEveryOther<double>);
+    if (chain->jointStride > 1)
+      chain->jointStride /= 2;
+    else
+      dropEveryOther(chain->joint);
   }
 }
 
@@ -159,6 +189,16 @@ std::vector<std::vector<std::vector<double>>> Chains::takeDraws(std::size_t coun
       column.resize(length());
   }
   return taken;
+}
+
+std::vector<std::vector<std::vector<double>>> Chains::jointDraws() const {
+  std::vector<std::vector<std::vector<double>>> all;
+  std::size_t shortest = SIZE_MAX;
+  for (const auto &chain : chains)
+    shortest = std::min(shortest, all.emplace_back(chain->joint).size());
+  for (auto &own : all)
+    own.resize(shortest);
+  return all;
 }
 
 Tally Chains::tally(std::size_t sampler) const {

@@ -14,9 +14,14 @@ struct ChainModel {
   /// Brings the recorded cells up to date.
   Routine report;
   std::vector<Cell> recorded;
+  /// Cells that are kept a draw at a time, and not assessed.
+  std::vector<Cell> joint;
   /// Where the log density is recorded but no sampler computes it.
   std::optional<Total> logDensity;
 };
+
+/// Past this many values in all, joint draws are thinned.
+inline constexpr std::size_t kMostJointValues = std::size_t{1} << 26;
 
 /// Independent chains that advance together on threads. Random numbers are keyed by chain,
 /// iteration and sampler, so the draws do not depend on the number of threads.
@@ -27,6 +32,7 @@ public:
 
   /// Discards the draws so far, then adapts. This and draw() return false if the watch stops them.
   bool warmUp(std::int64_t iterations);
+  void forgetDraws();
   /// Goes on until each chain has kept `count` draws.
   bool draw(std::int64_t count, std::string_view stage);
   /// Drops every other draw, now and from now on.
@@ -50,6 +56,8 @@ public:
   [[nodiscard]] std::vector<std::span<const double>> draws(std::size_t recorded) const;
   /// Gives up the draws of the first `count` recorded cells, by chain and then by cell.
   [[nodiscard]] std::vector<std::vector<std::vector<double>>> takeDraws(std::size_t count);
+  /// The values of the joint cells, by chain and then by draw.
+  [[nodiscard]] std::vector<std::vector<std::vector<double>>> jointDraws() const;
   /// Of one sampler, over all chains.
   [[nodiscard]] Tally tally(std::size_t sampler) const;
 
@@ -58,14 +66,17 @@ public:
 private:
   struct Chain {
     State state;
-
     std::vector<std::unique_ptr<Sampler>> samplers;
     std::int64_t iteration = 0;
     std::int64_t kept = 0;
     std::vector<std::vector<double>> draws;
+    /// One for every `jointStride` kept draws.
+    std::vector<std::vector<double>> joint;
+    std::int64_t jointStride = 1;
   };
   void iterate(Chain &chain) const;
   void record(Chain &chain) const;
+  void recordJoint(Chain &chain) const;
   /// Calls `step` on each chain `count` times.
   bool advance(std::int64_t count, std::string_view stage,
                const std::function<void(Chain &)> &step);

@@ -148,4 +148,10 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
   }
 }
 
+Assessment drawMore(Chains &chains, const ChainModel &model, const StoppingRule &rule,
+                    std::int64_t count) {
+  const bool finished = chains.draw(chains.length() + count, "sampling");
+  return Assessor(chains, model, rule).finish(finished ? Ending::FixedLength : Ending::Stopped);
+}
+
 } // namespace lacewing::runtime

@@ -49,4 +49,8 @@ struct Assessment {
 [[nodiscard]] Assessment runUntilConverged(Chains &chains, const ChainModel &model,
                                            const StoppingRule &rule);
 
+/// Goes on until each chain has `count` more draws.
+[[nodiscard]] Assessment drawMore(Chains &chains, const ChainModel &model, const StoppingRule &rule,
+                                  std::int64_t count);
+
 } // namespace lacewing::runtime

@@ -10,14 +10,15 @@ constexpr int kProposals = 4;
 
 class Metropolis final : public Sampler {
 public:
-  Metropolis(State &chain, std::shared_ptr<const Conditionals> shared)
-      : Sampler(chain), target(std::move(shared)) {
+  Metropolis(State &chain, std::shared_ptr<const Conditionals> shared, std::optional<double> width)
+      : Sampler(chain), target(std::move(shared)), tuned(!width) {
     for (const Conditionals::Colour &colour : target->colours) {
       std::vector<Member> &group = groups.emplace_back(colour.members.size());
       for (std::size_t k = 0; k < group.size(); ++k) {
         group[k].coordinates.add(target->space, colour.members[k], *target->bounds);
         group[k].position.resize(group[k].coordinates.size());
         group[k].proposal = group[k].position;
+        group[k].scale = width.value_or(1);
       }
     }
   }
@@ -49,7 +50,7 @@ private:
       member.coordinates.read(state, member.position);
       member.logDensity = densities[k] + member.coordinates.write(member.position, state);
     }
-    for (int round = 0; round < kProposals; ++round) {
+    for (int round = 0; round < (tuned ? kProposals : 1); ++round) {
       for (Member &member : members) {
         for (std::size_t j = 0; j < member.position.size(); ++j)
           member.proposal[j] = member.position[j] + member.scale * state.random.normal();
@@ -67,12 +68,14 @@ private:
 
   void decide(Member &member, double logDensity) {
     const bool accepted = logDensity - member.logDensity > -state.random.exponential();
+    ++tally.proposals;
     if (accepted) {
+      ++tally.accepted;
       member.position.swap(member.proposal);
       member.logDensity = logDensity;
     }
 
-    if (adapting > 0) {
+    if (adapting > 0 && tuned) {
       const double gain = 1 / std::sqrt(1.0 + warmupLength - adapting);
       member.scale *=
           std::exp(gain * ((accepted ? 1 : 0) - (member.position.size() > 1 ? 0.234 : 0.44)));
@@ -80,14 +83,15 @@ private:
   }
 
   std::shared_ptr<const Conditionals> target;
+  const bool tuned;
   std::vector<std::vector<Member>> groups;
   int warmupLength = 0;
 };
 
 } // namespace
 
-SamplerFactory metropolisSampler(Conditionals conditionals) {
-  return factoryOf<Metropolis>(std::move(conditionals));
+SamplerFactory metropolisSampler(Conditionals conditionals, std::optional<double> width) {
+  return factoryOf<Metropolis>(std::move(conditionals), width);
 }
 
 } // namespace lacewing::runtime

@@ -13,7 +13,9 @@ struct Tally {
   std::int64_t failures = 0;
   /// Where a sampler counts it, its work in gradients of the whole density.
   double evaluations = 0;
-  /// Metropolis proposals that had no density, and so were rejected.
+  /// Random-walk proposals: all, those accepted, and those that had no density.
+  std::int64_t proposals = 0;
+  std::int64_t accepted = 0;
   std::int64_t invalid = 0;
 
   Tally &operator+=(const Tally &other) {
@@ -21,6 +23,8 @@ struct Tally {
     divergences += other.divergences;
     failures += other.failures;
     evaluations += other.evaluations;
+    proposals += other.proposals;
+    accepted += other.accepted;
     invalid += other.invalid;
     return *this;
   }
@@ -76,10 +80,11 @@ protected:
 using SamplerFactory = std::function<std::unique_ptr<Sampler>(State &)>;
 
 /// Makes a `Kind` for each chain, all from one shared description.
-template <class Kind, class Description>
-[[nodiscard]] SamplerFactory factoryOf(Description description) {
-  return [shared = std::make_shared<const Description>(std::move(description))](State &state) {
-    return std::unique_ptr<Sampler>(new Kind(state, shared));
+template <class Kind, class Description, class... Settings>
+[[nodiscard]] SamplerFactory factoryOf(Description description, Settings... settings) {
+  return [shared = std::make_shared<const Description>(std::move(description)),
+          settings...](State &state) {
+    return std::unique_ptr<Sampler>(new Kind(state, shared, settings...));
   };
 }
 

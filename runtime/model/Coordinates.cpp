@@ -3,6 +3,7 @@
 #include "runtime/math/Matrix.h"
 
 #include <cfloat>
+#include <numbers>
 #include <numeric>
 
 namespace lacewing::runtime {
@@ -85,13 +86,13 @@ void readDefinite(Cells cells, const State &state, double *u) {
       u[Factor::index(i, j)] = i == j ? std::log(factor[i + p * i]) : factor[i + p * j];
 }
 
-/// The Jacobian is proportional to the product of L_ii^(p - i + 1), with i from 0.
+/// The Jacobian is the product of 2 L_ii^(p - i + 1), with i from 0.
 double writeDefinite(Cells cells, const double *u, State &state) {
   const int p = matrixOrder(cells.size());
   const Factor factor{u};
   double logJacobian = 0;
   for (int i = 0; i < p; ++i) {
-    logJacobian += (p - i + 1) * u[Factor::index(i, i)];
+    logJacobian += std::numbers::ln2 + (p - i + 1) * u[Factor::index(i, i)];
     for (int j = 0; j <= i; ++j) {
       double sum = 0;
       for (int k = 0; k <= j; ++k)

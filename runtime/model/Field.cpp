@@ -13,7 +13,7 @@ std::int32_t indexAt(const FieldModel::Predictor::Entry &entry, std::size_t row)
   return entry.index[entry.index.size() > 1 ? row : 0];
 }
 
-double valueAt(const State &state, Series series, std::int32_t row) {
+double valueAt(const State &state, RowValues series, std::int32_t row) {
   return state[series.first + row * series.stride];
 }
 
@@ -34,7 +34,7 @@ struct RowProduct {
       rows[count++] = values;
     return *this;
   }
-  RowProduct &times(const State &state, Series series) {
+  RowProduct &times(const State &state, RowValues series) {
     return times(&state[series.first], series.stride);
   }
 
@@ -133,7 +133,7 @@ void Field::sortProducts() {
       const Varying part{&product, curvature.value, model().predictors[curvature.a].rows};
       std::vector<Cell> factors;
       bool byRow = false;
-      for (const Series series :
+      for (const RowValues series :
            {part.weight, product.left->coefficient, product.right->coefficient})
         if (!series.fixed) {
           factors.push_back(series.first);
@@ -172,8 +172,8 @@ void Field::sortProducts() {
 void Field::add(std::span<const Varying> parts) {
   std::pair<const double *, const double *> merged;
   for (const auto &[product, weight, rows] : parts) {
-    const Series u = product->left->coefficient;
-    const Series v = product->right->coefficient;
+    const RowValues u = product->left->coefficient;
+    const RowValues v = product->right->coefficient;
     RowProduct term{-1};
     term.times(state, weight).times(state, u).times(state, v);
     if (term.count == 3) {
@@ -215,7 +215,7 @@ void Field::write(std::span<const double> x) {
 void Field::gradient(std::span<double> out) const {
   std::ranges::fill(out, 0);
   for (int k = 0; k < std::ssize(model().predictors); ++k) {
-    const Series slope = model().predictors[k].slope;
+    const RowValues slope = model().predictors[k].slope;
     if (!slope.fixed || slope.stride != 0 || state[slope.first] != 0)
       addTransposed(k, &state[slope.first], slope.stride, out);
   }

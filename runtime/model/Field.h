@@ -5,7 +5,7 @@
 namespace lacewing::runtime {
 
 /// One number for each row of a plate, in memory: consecutive cells, or one cell for all.
-struct Series {
+struct RowValues {
   Cell first = 0;
   std::int32_t stride = 1;
   /// Whether it keeps the value that `setUp` gives it.
@@ -19,18 +19,18 @@ struct FieldModel {
     struct Entry {
       /// Its place in x, for each row or one for all. `cells.size()` stands for a cell outside x.
       std::vector<std::int32_t> index;
-      Series coefficient;
+      RowValues coefficient;
     };
     std::int32_t rows = 0;
     std::vector<Entry> entries;
     /// The derivative of the log density in the predictor.
-    Series slope;
+    RowValues slope;
   };
   /// A second derivative in two predictors over the same rows.
   struct Curvature {
     int a = 0;
     int b = 0;
-    Series value;
+    RowValues value;
   };
 
   std::vector<Cell> cells;
@@ -117,7 +117,7 @@ private:
   /// Any other part, which is put together row by row.
   struct Varying {
     const FieldStructure::Product *product;
-    Series weight;
+    RowValues weight;
     std::int32_t rows;
   };
   void sortProducts();

@@ -6,8 +6,7 @@
 #include <string>
 #include <vector>
 
-/// The CSV files of a kept fit. Numbers are the shortest that read back exactly, and infinities are
-/// `Inf` and `-Inf`. A failure to open, write or close throws std::system_error naming the file.
+/// The CSV files of a kept fit. A failure throws std::system_error naming the file.
 namespace lacewing::runtime {
 
 /// A row for each variable. Undefined values are empty fields.

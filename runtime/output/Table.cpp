@@ -67,7 +67,13 @@ std::string formatTable(std::span<const NamedSummary> rows, bool withDiagnostics
   std::ranges::transform(rows, std::back_inserter(lines), cellsOf);
 
   constexpr std::size_t kDiagnosticColumns = 4;
-  std::vector<std::size_t> widths(lines[0].size() - (withDiagnostics ? 0 : kDiagnosticColumns));
+  for (Cells &cells : lines)
+    cells.resize(cells.size() - (withDiagnostics ? 0 : kDiagnosticColumns));
+  return alignColumns(lines);
+}
+
+std::string alignColumns(std::span<const Cells> lines) {
+  std::vector<std::size_t> widths(lines[0].size());
   for (const Cells &cells : lines)
     for (std::size_t column = 0; column < widths.size(); ++column)
       widths[column] = std::max(widths[column], cells[column].size());

@@ -3,6 +3,7 @@
 
 #include <span>
 #include <string>
+#include <vector>
 
 namespace lacewing::runtime {
 
@@ -14,5 +15,8 @@ struct NamedSummary {
 /// An aligned table for the terminal: a header and a line for each row, each ending in a newline.
 /// A row has the digits to resolve about a hundredth of its sd. Undefined values are dashes.
 [[nodiscard]] std::string formatTable(std::span<const NamedSummary> rows, bool withDiagnostics);
+
+/// A line for each row, with the first column to the left and the others to the right.
+[[nodiscard]] std::string alignColumns(std::span<const std::vector<std::string>> lines);
 
 } // namespace lacewing::runtime

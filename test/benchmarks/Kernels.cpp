@@ -3,7 +3,7 @@
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/InlaKernels.h"
 #include "compiler/codegen/Jit.h"
-#include "compiler/driver/Fit.h"
+#include "compiler/driver/Analysed.h"
 #include "compiler/driver/Pipeline.h"
 #include "compiler/syntax/Parse.h"
 #include "test/benchmarks/ByHand.h"

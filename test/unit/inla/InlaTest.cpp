@@ -1,5 +1,5 @@
 // Where there is no closed form, expected values are from quadrature, here or in R 4.2.
-#include "compiler/driver/Fit.h"
+#include "compiler/driver/Fitter.h"
 #include "runtime/math/Special.h"
 #include "test/unit/ir/Compiling.h"
 
@@ -18,9 +18,13 @@ protected:
   void fit(const std::string &relations, const Values &y, const std::string &monitors) {
     Warnings warnings;
     data.arrays.insert_or_assign("y", vectorOf(y));
-    ir::Program program = compileProgram(parseRelations(relations), data, {}, warnings, criteria);
+    ir::Program program =
+        compileProgram(parseRelations(relations), data, {}, warnings, {criteria, criteria});
+    options.criteria = criteria;
     options.monitors = {monitors};
-    result = fitModel(program, options, {}, warnings);
+    Fitter fitter(std::move(program), options, warnings);
+    fitter.run({});
+    result = fitter.takeResult();
     ASSERT_FALSE(result.summaries.empty()) << result.verdict.text;
     EXPECT_EQ(result.verdict.trusted, trusted) << result.verdict.text;
   }

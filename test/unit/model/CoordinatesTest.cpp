@@ -72,11 +72,11 @@ TEST_P(MemberCoordinates, ReadingUndoesWriting) {
   EXPECT_TRUE(areClose(read, position, 1e-10));
 }
 
-TEST_P(MemberCoordinates, TheJacobianIsRightUpToAConstant) {
+TEST_P(MemberCoordinates, TheJacobianMatchesDifferences) {
   ASSERT_EQ(coordinates.size(), GetParam().free.size());
-  const double constant = jacobianError(randomPosition());
+
   for (int trial = 0; trial < 10; ++trial)
-    EXPECT_NEAR(jacobianError(randomPosition()), constant, 1e-6);
+    EXPECT_NEAR(jacobianError(randomPosition()), 0, 1e-6);
 }
 
 TEST_P(MemberCoordinates, ThePullBackMatchesDifferences) {

@@ -1,0 +1,26 @@
+#pragma once
+#include "compiler/ir/Program.h"
+
+/// The likelihood as computed nodes, for a program that has kept its observations.
+namespace lacewing {
+
+struct Likelihood {
+  struct Observation {
+    int array;
+    /// Of the node's first element.
+    std::int64_t offset;
+  };
+  std::vector<Observation> observations;
+  /// By observation, its log density given its parents, with every constant. For a censored value
+  /// it is the log probability of the interval.
+  std::vector<ir::Cell> cells;
+  /// If some data have no such density of their own, which and why.
+  std::string fault;
+};
+
+[[nodiscard]] Likelihood addLikelihood(ir::Program &program);
+
+/// Adds the scalar `deviance`: -2 times the sum of the observations' log densities.
+void addDeviance(ir::Program &program);
+
+} // namespace lacewing

@@ -1,0 +1,11 @@
+#pragma once
+#include "compiler/syntax/Diagnostic.h"
+
+namespace lacewing::problem {
+
+inline constexpr Problem kBadOptions{"bad-options", "{}"};
+inline constexpr Problem kExportExists{"export-exists", "`{}` is there already"};
+inline constexpr Problem kTooWide{"too-wide",
+                                  "the draws of all {} parameters do not fit in memory together"};
+
+} // namespace lacewing::problem

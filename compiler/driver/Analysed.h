@@ -1,0 +1,18 @@
+#pragma once
+#include "compiler/driver/Fit.h"
+
+namespace lacewing {
+
+/// The program of a study, with what a fit under `options` needs. Throws InputError.
+[[nodiscard]] ir::Program compileFor(const Study &study, const FitOptions &options,
+                                     Warnings &warnings);
+
+/// The cells that `options` ask for, and the analysis of the program, which may have gained cells.
+struct Analysed {
+  std::vector<ir::Cell> monitored;
+  Dependence dependence;
+
+  Analysed(ir::Program &program, const FitOptions &options);
+};
+
+} // namespace lacewing

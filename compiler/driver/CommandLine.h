@@ -1,8 +1,0 @@
-#pragma once
-
-namespace lacewing {
-
-/// The `lacewing` program. Returns its exit status.
-int runCommandLine(int argc, char **argv);
-
-} // namespace lacewing

@@ -1,0 +1,58 @@
+#include "compiler/driver/Console.h"
+
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+namespace lacewing {
+namespace {
+
+std::atomic<bool> interruptFlag = false;
+
+} // namespace
+
+void flushWarnings(Warnings &warnings) {
+  for (const Diagnostic &warning : std::exchange(warnings, {}))
+    fmt::print(stderr, "{}", render(warning, "warning"));
+}
+
+bool reportingErrors(Warnings &warnings, const std::function<void()> &work) {
+  std::string failure;
+  try {
+    work();
+  } catch (const InputError &error) {
+    failure = render(error.diagnostic, "error");
+  } catch (const std::system_error &error) {
+    failure = fmt::format("error: {}\n", error.what());
+  } catch (const std::bad_alloc &) {
+    failure = "error: there is not enough memory for this model\n";
+  } catch (const std::exception &error) {
+    failure = fmt::format("internal error, a fault of lacewing's: {}\n", error.what());
+  }
+  std::fflush(stdout);
+  flushWarnings(warnings);
+  fmt::print(stderr, "{}", failure);
+  return failure.empty();
+}
+
+void catchInterrupts(bool secondEnds) {
+  struct sigaction action{};
+  action.sa_handler = [](int) { interruptFlag = true; };
+  action.sa_flags = secondEnds ? static_cast<int>(SA_RESETHAND | SA_RESTART) : 0;
+  sigaction(SIGINT, &action, nullptr);
+}
+
+std::atomic<bool> &interrupted() { return interruptFlag; }
+
+ConsoleWatch::ConsoleWatch(Warnings &warnings, std::optional<double> seconds) {
+  progress = [this, &warnings](std::string_view stage, double fraction) {
+    flushWarnings(warnings);
+    bar.show(stage, fraction);
+  };
+  interrupted = &interruptFlag;
+  if (seconds)
+    deadline = std::chrono::steady_clock::now() +
+               std::chrono::milliseconds(static_cast<std::int64_t>(1000 * *seconds));
+}
+
+} // namespace lacewing

@@ -1,0 +1,108 @@
+#include "compiler/driver/FitText.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace lacewing {
+
+std::string printable(std::string_view text) {
+  std::string shown = validUtf8(text);
+  std::ranges::replace_if(shown, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
+  return shown;
+}
+
+Fit::Codings findCodings(const ir::Program &program, const Dataset &data) {
+  Fit::Codings codings;
+  for (const auto &[name, array] : data.arrays)
+    if (!array.labels.empty() && program.findArray(name))
+      codings[name] = array.labels;
+  return codings;
+}
+
+std::string describeCodings(const Fit::Codings &codings) {
+  constexpr std::size_t kMostShown = 12;
+  std::string text;
+  for (const auto &[name, labels] : codings) {
+    text += fmt::format("note: `{}` is coded ", name);
+    for (std::size_t k = 0; k < std::min(labels.size(), kMostShown); ++k)
+      text += fmt::format("{}{} = {}", k > 0 ? ", " : "", k + 1, printable(labels[k]));
+    text +=
+        labels.size() > kMostShown ? fmt::format(", and so on up to {}\n", labels.size()) : "\n";
+  }
+  return text;
+}
+
+std::string describeSummaries(const Fit &fit) {
+  std::vector<runtime::NamedSummary> rows = fit.summaries;
+  for (std::size_t k = 0; k < rows.size(); ++k)
+    rows[k].name =
+        printable(fit.labels[k].empty() ? rows[k].name : rows[k].name + " " + fit.labels[k]);
+  return rows.empty() ? "" : runtime::formatTable(rows, fit.method == Method::Mcmc) + "\n";
+}
+
+std::string describeOutcome(const Fit &fit) {
+  std::string text = fit.criteria ? describeCriteria(*fit.criteria) : "";
+  for (const auto &[names, rate] : fit.acceptance)
+    text += fmt::format("Acceptance rate of {}: {:.3f}\n", printable(names), rate);
+  if (fit.method == Method::Inla)
+    text += fmt::format("{}INLA, seed {}\n", fit.inla.text(), fit.seed);
+  else if (!fit.summaries.empty())
+    text += fmt::format("MCMC: {} chains of {} draws{}{}, seed {}\n", fit.draws.size(), fit.length,
+                        fit.thin > 1 ? fmt::format(", thinned by {}", fit.thin) : "",
+                        fit.invalidProposals > 0
+                            ? fmt::format(", {} invalid proposals rejected", fit.invalidProposals)
+                            : "",
+                        fit.seed);
+  return text + printable(fit.verdict.text) + "\n";
+}
+
+double mostParetoShape(const DrawnCriteria &criteria) {
+  return std::min(1 - 1 / std::log10(static_cast<double>(criteria.draws)), 0.7);
+}
+
+std::size_t countUnreliable(const DrawnCriteria &criteria) {
+  return std::ranges::count_if(
+      criteria.predictions,
+      [most = mostParetoShape(criteria)](const auto &own) { return own.paretoShape > most; });
+}
+
+std::string describeUnreliable(const DrawnCriteria &criteria) {
+  const auto worst = std::ranges::max_element(
+      criteria.predictions, {}, [](const auto &own) { return std::fmax(own.paretoShape, 0); });
+  return fmt::format("Pareto k is over {:.2f} for {} of {} observations ({:.2f} for {}), so LOO "
+                     "and WAIC may be too optimistic",
+                     mostParetoShape(criteria), countUnreliable(criteria),
+                     criteria.predictions.size(), worst->paretoShape,
+                     printable(criteria.observations[worst - criteria.predictions.begin()]));
+}
+
+std::string describeCriteria(const DrawnCriteria &criteria) {
+  using runtime::Prediction;
+  const auto total = [&](double Prediction::*part) {
+    return runtime::totalOf(criteria.predictions, part);
+  };
+  const double fitted = total(&Prediction::fitted).value;
+  const runtime::Estimate loo = total(&Prediction::loo), waic = total(&Prediction::waic);
+  std::string text = fmt::format("Mean deviance {:.2f}; ", criteria.meanDeviance);
+  if (!std::isnan(criteria.pD))
+    text += fmt::format("DIC {:.2f} (plug-in pD {:.2f}); ", criteria.meanDeviance + criteria.pD,
+                        criteria.pD);
+  text += fmt::format("DIC {:.2f} (half-variance pV {:.2f})\n", criteria.meanDeviance + criteria.pV,
+                      criteria.pV);
+  text += fmt::format(
+      "WAIC {:.2f} (se {:.2f}, p_waic {:.2f}); elpd_loo {:.2f} (se {:.2f}, p_loo {:.2f})\n",
+      -2 * waic.value, 2 * waic.error, fitted - waic.value, loo.value, loo.error,
+      fitted - loo.value);
+  if (countUnreliable(criteria) > 0)
+    text += describeUnreliable(criteria) + "\n";
+  if (!criteria.marginalFault.empty())
+    return text + fmt::format("No marginal likelihood, as {}\n", printable(criteria.marginalFault));
+  return text +
+         fmt::format("Log marginal likelihood {:.3f} ({})\n", criteria.logMarginalLikelihood,
+                     std::isnan(criteria.marginalError)
+                         ? "by INLA"
+                         : fmt::format("by bridge sampling, error {:.3f}", criteria.marginalError));
+}
+
+} // namespace lacewing

@@ -1,0 +1,40 @@
+#pragma once
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+
+namespace lacewing::runtime {
+
+/// Writes rows of fields, quoted as RFC 4180 describes, with plain newlines. Numbers are the
+/// shortest that read back exactly, and infinities are `Inf` and `-Inf`. A failure to open, write
+/// or close throws std::system_error naming the file.
+class FieldWriter {
+public:
+  explicit FieldWriter(std::filesystem::path path, char separator = ',');
+
+  void text(std::string_view field);
+  void number(double value, std::string_view ifNaN);
+  void endRow();
+  /// A row of names, and then the rows of `columns`, which are equally long.
+  void table(std::span<const std::string> names, std::span<const std::span<const double>> columns);
+  /// A full disk may show only now, so closing is not left to the destructor.
+  void close();
+
+private:
+  struct Closer {
+    void operator()(std::FILE *file) const { std::fclose(file); }
+  };
+
+  void append(std::string_view field);
+  void flush();
+  [[noreturn]] void fail() const;
+
+  std::filesystem::path path_;
+  char separator_;
+  std::unique_ptr<std::FILE, Closer> file_;
+  std::string buffer_;
+  bool rowStarted_ = false;
+};
+
+} // namespace lacewing::runtime
