@@ -119,20 +119,29 @@ void addOut(CLI::App &command, Invocation &invocation, const std::string &kind,
       ->type_name(kind);
 }
 
-void addRunOptions(CLI::App &command, Invocation &invocation) {
-  constexpr std::int64_t kMostIterations = 1'000'000'000;
+constexpr std::int64_t kMostIterations = 1'000'000'000;
+
+/// Those that a run may be given again when it resumes.
+void addLengthOptions(CLI::App &command, Invocation &invocation) {
   FitOptions &fit = invocation.fit;
   addNumber(command, "--ess", fit.ess, 10.0, 1e7,
             "Run until each monitor has this bulk and tail ESS (1000)");
+  addNumber<std::int64_t>(command, "--draws", fit.draws, 1, kMostIterations,
+                          "Keep this many draws a chain, converged or not");
+  addNumber(command, "--threads", fit.threads, 1, 1024, "Threads (all processors)");
+  addNumber(command, "--max-time", invocation.maxSeconds, 0.0, 1e9, "Stop after this many seconds");
+  addNumber(command, "--checkpoint-every", invocation.checkpointSeconds, 0.0, 1e9,
+            "Seconds between checkpoints (5, or more if they are costly)");
+}
+
+void addRunOptions(CLI::App &command, Invocation &invocation) {
+  FitOptions &fit = invocation.fit;
+  addLengthOptions(command, invocation);
   addNumber(command, "--chains", fit.chains, 1, 1024, "Chains (4)");
   addNumber<std::int64_t>(command, "--warmup", fit.warmup, 0, kMostIterations,
                           "Warm-up iterations (300, repeated if needed)");
-  addNumber<std::int64_t>(command, "--draws", fit.draws, 1, kMostIterations,
-                          "Keep this many draws a chain, converged or not");
   addNumber<std::int64_t>(command, "--thin", fit.thin, 1, 1'000'000,
                           "Iterations for each kept draw (1, raised if chains mix slowly)");
-  addNumber(command, "--threads", fit.threads, 1, 1024, "Threads (all processors)");
-  addNumber(command, "--max-time", invocation.maxSeconds, 0.0, 1e9, "Stop after this many seconds");
   addOut(command, invocation, "DIR", "Keep the fit in this folder");
   using enum runtime::Strategy;
   addChoice<runtime::Strategy>(
@@ -218,6 +227,9 @@ private:
     addKept("summary", "Print the summary of a kept fit", summaryCommand)
         .add_flag("--criteria", invocation.fit.criteria,
                   "Add DIC, WAIC, LOO and the marginal likelihood");
+    addLengthOptions(
+        addKept("resume", "Go on with an unfinished fit, or extend a finished one", resumeCommand),
+        invocation);
     addKept("compare", "Rank kept fits by how well they predict", compareCommand, 1, 100)
         .get_option("DIR")
         ->allow_extra_args(true);

@@ -2,17 +2,14 @@
 
 #include "compiler/codegen/Assemble.h"
 #include "compiler/codegen/InlaKernels.h"
-#include "compiler/driver/FitFolder.h"
 #include "compiler/driver/FitText.h"
 #include "compiler/driver/Fitter.h"
 #include "compiler/driver/Inits.h"
 #include "compiler/driver/InlaRoute.h"
 #include "compiler/ir/Printer.h"
 #include "compiler/plan/Explain.h"
-#include "compiler/posterior/Criteria.h"
 
 namespace lacewing {
-namespace {
 
 Study readInputs(Invocation &invocation, Recipe &recipe, Warnings &warnings) {
   recipe = {invocation.arguments, {std::filesystem::current_path()}};
@@ -28,61 +25,10 @@ Fit::Codings showCodings(const ir::Program &program, const Dataset &data) {
   return codings;
 }
 
-/// A fit is worth keeping without them.
-void addCriteria(const Study &study, const FitOptions &options, const JointDraws &draws,
-                 const runtime::Watch &watch, Fit &fit) {
-  try {
-    Stopwatch stopwatch;
-    fit.criteria = findCriteria(study, options, fit, draws, watch);
-    fit.seconds["criteria"] = stopwatch.lap();
-  } catch (const InputError &error) {
-    fit.notes.emplace_back(error.what());
-  }
-}
-
-} // namespace
-
 void printFit(const Fit &fit) {
   for (const std::string &note : fit.notes)
     fmt::print(stderr, "note: {}\n", printable(note));
   fmt::print("{}{}", describeSummaries(fit), describeOutcome(fit));
-}
-
-ExitStatus runCommand(Invocation &invocation, Warnings &warnings) {
-  ConsoleWatch watch(warnings, invocation.maxSeconds);
-  Stopwatch stopwatch;
-  Recipe recipe;
-  Study study = readInputs(invocation, recipe, warnings);
-  std::map<std::string, double> seconds{{"read", stopwatch.lap()}};
-  FitOptions &options = invocation.fit;
-  options.keepJoint = options.criteria;
-  ir::Program program = compileFor(study, options, warnings);
-  seconds["bind"] = stopwatch.lap();
-  Fit::Codings codings = showCodings(program, study.data);
-  if (!options.criteria)
-    study = {}; // the program has its own copy of the data
-  if (invocation.out)
-    prepareFolder(*invocation.out, invocation.overwrite);
-
-  catchInterrupts(true);
-  Fitter fitter(std::move(program), options, warnings);
-  fitter.run(watch);
-  const JointDraws joint =
-      options.criteria && fitter.hasChains() ? fitter.jointDraws() : JointDraws();
-  Fit fit = fitter.takeResult();
-  if (!joint.chains.empty())
-    addCriteria(study, options, joint, watch, fit);
-  fit.seconds.merge(seconds);
-  fit.codings = std::move(codings);
-  fit.recipe = std::move(recipe);
-  watch.clear();
-  flushWarnings(warnings);
-  printFit(fit);
-  if (invocation.out)
-    writeFit(*invocation.out, fit);
-  if (interrupted())
-    return ExitStatus::Interrupted;
-  return fit.verdict.trusted ? ExitStatus::Fitted : ExitStatus::Untrusted;
 }
 
 ExitStatus checkCommand(Invocation &invocation, Warnings &warnings) {

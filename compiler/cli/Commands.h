@@ -7,9 +7,14 @@
 namespace lacewing {
 
 ExitStatus runCommand(Invocation &invocation, Warnings &warnings);
+ExitStatus resumeCommand(Invocation &invocation, Warnings &warnings);
 ExitStatus checkCommand(Invocation &invocation, Warnings &warnings);
 ExitStatus explainCommand(Invocation &invocation, Warnings &warnings);
 
+/// Reads the files that `invocation` names, its inits too, and sets `recipe`.
+[[nodiscard]] Study readInputs(Invocation &invocation, Recipe &recipe, Warnings &warnings);
+/// Prints a note on each, and returns them.
+Fit::Codings showCodings(const ir::Program &program, const Dataset &data);
 /// What `explain` prints.
 [[nodiscard]] std::string explainStudy(const Study &study, const Invocation &invocation,
                                        Warnings &warnings);

@@ -15,6 +15,7 @@ struct Invocation {
   std::optional<std::filesystem::path> out;
   bool overwrite = false;
   std::optional<double> maxSeconds;
+  std::optional<double> checkpointSeconds;
   Emit emit = Emit::Plan;
   /// For the commands that read kept fits.
   std::vector<std::filesystem::path> folders;

@@ -13,6 +13,7 @@ const KeptFit::Origin &KeptFit::origin() {
     return *lazyOrigin;
   Invocation invocation = parseArguments(fit.recipe.arguments);
   invocation.model.binding.seed = invocation.fit.seed = fit.seed;
+  invocation.fit.extensions = fit.recipe.extensions;
   const ReadInput read = [&](const std::filesystem::path &path, InputKind) {
     return fit.recipe.recall(path);
   };

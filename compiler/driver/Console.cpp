@@ -40,6 +40,10 @@ void catchInterrupts(bool secondEnds) {
   action.sa_handler = [](int) { interruptFlag = true; };
   action.sa_flags = secondEnds ? static_cast<int>(SA_RESETHAND | SA_RESTART) : 0;
   sigaction(SIGINT, &action, nullptr);
+  if (secondEnds)
+    sigaction(SIGTERM, &action, nullptr);
+  // A write past the limit on a file's size then fails like any other.
+  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 std::atomic<bool> &interrupted() { return interruptFlag; }

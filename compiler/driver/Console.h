@@ -14,7 +14,8 @@ void flushWarnings(Warnings &warnings);
 /// Runs `work`, then prints the warnings and whatever it threw. Returns whether it threw nothing.
 bool reportingErrors(Warnings &warnings, const std::function<void()> &work);
 
-/// Makes Ctrl-C stop the work at hand, not the program; with `secondEnds`, only the first time.
+/// Makes Ctrl-C stop the work at hand, not the program; with `secondEnds`, only the first time,
+/// and SIGTERM likewise.
 void catchInterrupts(bool secondEnds);
 /// Whether there has been one, since it was last cleared.
 [[nodiscard]] std::atomic<bool> &interrupted();

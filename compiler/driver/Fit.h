@@ -28,6 +28,8 @@ struct FitOptions {
   bool criteria = false;
   /// MCMC is to keep draws of every parameter, which changes none of its moves.
   bool keepJoint = false;
+  /// Met in turn, once the run itself has ended.
+  std::vector<Extension> extensions;
 };
 
 struct Verdict {
@@ -56,6 +58,9 @@ struct DrawnCriteria {
 };
 
 struct Fit {
+  /// One that is still running, or was killed, has no verdict of its own.
+  enum class Status { Running, Stopped, Finished };
+  Status status = Status::Finished;
   /// Mcmc or Inla.
   Method method = Method::Mcmc;
   std::uint64_t seed = 0;

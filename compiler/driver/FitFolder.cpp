@@ -1,14 +1,14 @@
 #include "compiler/driver/FitFolder.h"
 
+#include "compiler/driver/FolderWriter.h"
 #include "compiler/driver/Problems.h"
 #include "compiler/driver/RunRecord.h"
 #include "compiler/driver/TableReader.h"
+#include "compiler/driver/Verdict.h"
 #include "runtime/output/Csv.h"
 
-#include <fmt/os.h>
-
 #include <algorithm>
-#include <regex>
+#include <thread>
 
 namespace lacewing {
 namespace {
@@ -21,18 +21,6 @@ constexpr std::array<std::pair<const char *, double Prediction::*>, 4> kPredicti
      {"elpd_waic", &Prediction::waic},
      {"elpd_loo", &Prediction::loo},
      {"pareto_k", &Prediction::paretoShape}}};
-
-std::vector<fs::path> filesOfFit(const fs::path &folder) {
-  static const std::regex ours(
-      R"(run\.json|(summary|marginals|observations)\.csv|chain-[0-9]+\.csv)");
-  std::vector<fs::path> files;
-  for (const fs::directory_entry &entry : fs::directory_iterator(folder))
-    if (std::regex_match(entry.path().filename().string(), ours))
-      files.push_back(entry.path());
-  return files;
-}
-
-std::string chainFile(std::size_t chain) { return fmt::format("chain-{}.csv", chain + 1); }
 
 void writePredictions(const fs::path &path, const DrawnCriteria &criteria) {
   std::vector<std::pair<const char *, std::span<const double>>> columns{{"value", criteria.values}};
@@ -94,49 +82,110 @@ void readInlaTables(const fs::path &folder, Fit &fit) {
   }
 }
 
+/// Its record may lag behind the files, and a kill may have left those unequally long.
+void summariseChains(const fs::path &folder, Fit &fit) {
+  fit.length = 0;
+  std::vector<TableReader> tables;
+  for (std::size_t chain = 0; chain < fit.draws.size(); ++chain) {
+    if (!fs::exists(folder / kept::chainFile(chain)))
+      return;
+    tables.emplace_back(folder / kept::chainFile(chain), true);
+  }
+  if (tables.empty())
+    return;
+  for (std::string &name : tables[0].headings())
+    fit.summaries.push_back({std::move(name)});
+  runtime::KeptDraws draws(tables.size(), fit.summaries.size(), nullptr,
+                           static_cast<int>(std::max(1U, std::thread::hardware_concurrency())));
+  for (std::size_t chain = 0; chain < tables.size(); ++chain) {
+    if (chain > 0)
+      tables[chain].expectColumns(fit.summaries.size());
+    while (tables[chain].nextRow())
+      std::ranges::generate(draws.append(chain), [&] { return tables[chain].number(); });
+  }
+  fit.length = draws.length();
+  draws.forEachColumn([](std::size_t) { return true; }, 1,
+                      [&](std::size_t k, const runtime::ColumnDraws &column) {
+                        fit.summaries[k].summary = runtime::summarise(column);
+                      });
+}
+
+bool holdsFile(const fs::path &folder, const char *name) {
+  std::error_code absent;
+  return fs::is_regular_file(folder / name, absent);
+}
+
 } // namespace
 
 void prepareFolder(const fs::path &folder, bool overwrite) {
   fs::create_directories(folder);
-  if (const std::vector<fs::path> files = filesOfFit(folder); !files.empty() && !overwrite)
+  if (!kept::filesIn(folder).empty() && !overwrite)
     Diagnostic(problem::kOutputExists, {}, folder.string())
-        .hint("choose another folder, or replace that fit with `--overwrite`")
+        .hint("choose another folder, replace that fit with `--overwrite`, or go on with it by "
+              "`lacewing resume`")
         .raise();
 }
 
 void writeFit(const fs::path &folder, const Fit &fit) {
-  std::vector<fs::path> written;
-  const auto draft = [&](const std::string &name) {
-    return written.emplace_back(folder / (name + ".part"));
-  };
+  FolderWriter writer(folder);
+  writer.dropNext();
+  writer.publish(fit, {[&](std::size_t chain, runtime::Rows rows, const runtime::VisitRow &visit) {
+                   std::vector<double> values(fit.draws[chain].size());
+                   for (std::int64_t row = rows.first; row < rows.end; ++row) {
+                     std::ranges::transform(fit.draws[chain], values.begin(),
+                                            [&](const auto &column) { return column.at(row); });
+                     visit(values);
+                   }
+                 }});
+}
+
+void writeSummaryTables(const Fit &fit,
+                        const std::function<fs::path(const std::string &)> &pathFor) {
   std::vector<std::string> names;
   for (const runtime::NamedSummary &row : fit.summaries)
     names.push_back(row.name);
-  for (std::size_t chain = 0; chain < fit.draws.size(); ++chain)
-    runtime::writeChainCsv(
-        draft(chainFile(chain)), names,
-        std::vector<std::span<const double>>(fit.draws[chain].begin(), fit.draws[chain].end()));
-  runtime::writeSummaryCsv(draft("summary.csv"), fit.summaries);
-  fit.inla.writeTables(names, draft);
+  runtime::writeSummaryCsv(pathFor("summary.csv"), fit.summaries);
+  fit.inla.writeTables(names, pathFor);
   if (fit.criteria)
-    writePredictions(draft("observations.csv"), *fit.criteria);
-  fmt::ostream run = fmt::output_file(draft("run.json").string());
-  run.print("{}", writeRunRecord(fit, folder));
-  run.close();
-
-  for (const fs::path &old : filesOfFit(folder))
-    fs::remove(old);
-  for (const fs::path &path : written)
-    fs::rename(path, fs::path(path).replace_extension());
+    writePredictions(pathFor("observations.csv"), *fit.criteria);
 }
 
-Fit readFit(const fs::path &folder) {
-  if (std::error_code absent; !fs::is_regular_file(folder / "run.json", absent))
+Verdict unfinishedVerdict() {
+  return distrust(
+      "it is unfinished; if it is not still running, `lacewing resume` goes on with it");
+}
+
+Fit readLatestRun(const fs::path &folder) {
+  const bool waiting = holdsFile(folder, kept::kNextRecord);
+  if (!waiting && !holdsFile(folder, kept::kRecord))
     Diagnostic(problem::kNoFit, {}, folder.string())
         .hint("name a folder that was given to `--out`")
         .raise();
-  auto [fit, labels] = readRunRecord(readSource(folder / "run.json"), folder);
-  readSummaries(folder / "summary.csv", fit.summaries);
+  Fit fit =
+      readRunRecord(readSource(folder / (waiting ? kept::kNextRecord : kept::kRecord)), folder).fit;
+  // None of the tables is its own.
+  if (waiting)
+    return {.status = Fit::Status::Running,
+            .seed = fit.seed,
+            .verdict = unfinishedVerdict(),
+            .recipe = std::move(fit.recipe)};
+  return fit;
+}
+
+Fit readFit(const fs::path &folder) {
+  if (!holdsFile(folder, kept::kRecord))
+    return readLatestRun(folder);
+  auto [fit, labels] = readRunRecord(readSource(folder / kept::kRecord), folder);
+  if (holdsFile(folder, kept::kNextRecord))
+    fit.notes.emplace_back(
+        "a later run in this folder has too little to replace this fit; if it is "
+        "not still running, `lacewing resume` goes on with it");
+  if (fit.status == Fit::Status::Running) {
+    fit.verdict = unfinishedVerdict();
+    summariseChains(folder, fit);
+  } else {
+    readSummaries(folder / "summary.csv", fit.summaries);
+  }
   for (const runtime::NamedSummary &row : fit.summaries) {
     const auto label = labels.find(row.name);
     fit.labels.push_back(label == labels.end() ? "" : label->second);
@@ -149,6 +198,7 @@ Fit readFit(const fs::path &folder) {
 }
 
 void readDraws(const fs::path &folder, Fit &fit, const std::function<bool(std::size_t)> &wanted) {
+  const bool running = fit.status == Fit::Status::Running;
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < fit.summaries.size(); ++k)
     if (wanted(k))
@@ -157,10 +207,10 @@ void readDraws(const fs::path &folder, Fit &fit, const std::function<bool(std::s
     fit.draws[chain].assign(fit.summaries.size(), {});
     if (columns.empty())
       continue;
-    TableReader table(folder / chainFile(chain));
+    TableReader table(folder / kept::chainFile(chain), running);
     table.expectColumns(fit.summaries.size());
     std::int64_t rows = 0;
-    for (; table.nextRow(); ++rows)
+    for (; !(running && rows == fit.length) && table.nextRow(); ++rows)
       for (std::size_t next = 0; const std::size_t column : columns) {
         table.skip(column - next);
         fit.draws[chain][column].push_back(table.number());

@@ -10,10 +10,20 @@ namespace lacewing {
 void prepareFolder(const std::filesystem::path &folder, bool overwrite);
 
 /// Writes run.json, summary.csv and the chains. An earlier fit is replaced only once all are
-/// written.
+/// written. Throws InputError if another lacewing is writing there.
 void writeFit(const std::filesystem::path &folder, const Fit &fit);
+/// The tables other than the chains. `pathFor` gives the place for a file of that name.
+void writeSummaryTables(const Fit &fit,
+                        const std::function<std::filesystem::path(const std::string &)> &pathFor);
 
-/// All but the draws, which may be many. This and readDraws() throw InputError.
+/// That of a fit whose status is Running.
+[[nodiscard]] Verdict unfinishedVerdict();
+
+/// The record of the run that `resume` goes on with, without its tables. Throws InputError.
+[[nodiscard]] Fit readLatestRun(const std::filesystem::path &folder);
+
+/// All but the draws, which may be many. A fit that is unfinished is summarised from the whole rows
+/// that its chains have. This and readDraws() throw InputError.
 [[nodiscard]] Fit readFit(const std::filesystem::path &folder);
 
 /// Fills in the draws of the summaries that `wanted` accepts; the others get none.

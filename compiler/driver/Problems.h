@@ -16,6 +16,8 @@ inline constexpr Problem kBadInit{"bad-init", "the starting value for `{}` {}"};
 inline constexpr Problem kNoStart{
     "no-start", "no starting values were found at which `{}` is possible under `{}`"};
 inline constexpr Problem kOutputExists{"output-exists", "`{}` already holds a fit"};
+inline constexpr Problem kFolderBusy{"folder-busy", "another lacewing is writing to `{}`"};
+inline constexpr Problem kFailedWrite{"failed-write", "{}"};
 
 inline constexpr Problem kNoFit{"no-fit", "`{}` holds no fit"};
 inline constexpr Problem kDamagedFit{"damaged-fit", "cannot read `{}`: {}"};

@@ -3,6 +3,14 @@
 
 namespace lacewing {
 
+/// The totals to which a finished fit is taken further, as `--draws` and `--ess` give them.
+struct Extension {
+  std::optional<std::int64_t> draws;
+  std::optional<double> ess;
+
+  bool operator==(const Extension &) const = default;
+};
+
 /// How a fit was made, so that it can be made again. It holds the text of the model, which users go
 /// on editing, but only the checksums of the data, which may be private.
 struct Recipe {
@@ -16,6 +24,7 @@ struct Recipe {
   /// The places from which relative paths may start.
   std::vector<std::filesystem::path> directories;
   std::vector<Input> inputs;
+  std::vector<Extension> extensions;
 
   /// Reads a file, and adds it to `inputs`.
   Source record(const std::filesystem::path &path, InputKind kind);

@@ -17,6 +17,9 @@ using Value = simdjson::simdjson_result<simdjson::dom::element>;
 constexpr std::int64_t kFormat = 1;
 constexpr std::int64_t kMostChains = 1024;
 
+/// By Fit::Status.
+constexpr std::array<std::string_view, 3> kStatuses{"running", "stopped", "finished"};
+
 constexpr std::array<std::pair<const char *, double DrawnCriteria::*>, 5> kDrawnFigures{
     {{"mean_deviance", &DrawnCriteria::meanDeviance},
      {"p_d", &DrawnCriteria::pD},
@@ -87,10 +90,16 @@ void addRecipe(json::Object &run, const Recipe &recipe, const fs::path &folder) 
     inputs.push_back((text ? input.add("text", json::text(*text)) : input).compact());
   }
   // The first serves if the whole project is moved, and the second if only the folder is.
-  const fs::path &start = recipe.directories.at(0);
-  const std::vector<std::string> directories{fs::proximate(start, folder),
-                                             fs::weakly_canonical(start)};
+  const std::vector<std::string> directories{fs::proximate(recipe.directories.at(0), folder),
+                                             fs::weakly_canonical(recipe.directories.back())};
+  std::vector<std::string> extensions;
+  for (const auto &[draws, ess] : recipe.extensions)
+    extensions.push_back(json::Object()
+                             .add("draws", draws ? fmt::to_string(*draws) : "null")
+                             .add("ess", json::number(ess.value_or(NAN)))
+                             .compact());
   run.add("arguments", json::texts(recipe.arguments))
+      .add("extensions", spreadList(extensions))
       .add("directories", json::texts(directories))
       .add("inputs", spreadList(inputs));
 }
@@ -138,6 +147,25 @@ void readInla(Value run, runtime::InlaFit &inla) {
     *inla.criteria.*figure = numberOf(run[name]);
 }
 
+/// Within the limits of the command line.
+Extension readExtension(simdjson::dom::element object) {
+  Extension extension;
+  if (!object["draws"].is_null())
+    extension.draws = countOf(object["draws"], 1'000'000'000);
+  if (!object["ess"].is_null())
+    extension.ess = std::clamp(object["ess"].get_double().value(), 10.0, 1e7);
+  return extension;
+}
+
+Fit::Status statusIn(Value run) {
+  if (run["status"].error())
+    return Fit::Status::Finished;
+  const auto *found = std::ranges::find(kStatuses, textOf(run["status"]));
+  if (found == kStatuses.end())
+    throw simdjson::simdjson_error(simdjson::INCORRECT_TYPE);
+  return static_cast<Fit::Status>(found - kStatuses.begin());
+}
+
 Recipe readRecipe(Value run, const fs::path &folder) {
   Recipe recipe{textsOf(run["arguments"])};
   for (const std::string &directory : textsOf(run["directories"]))
@@ -147,12 +175,16 @@ Recipe readRecipe(Value run, const fs::path &folder) {
       recipe.inputs.push_back(
           {textOf(input["path"]), textOf(input["checksum"]),
            input["text"].error() ? std::nullopt : std::optional(textOf(input["text"]))});
+  if (!run["extensions"].error())
+    for (const simdjson::dom::element extension : run["extensions"].get_array())
+      recipe.extensions.push_back(readExtension(extension));
   return recipe;
 }
 
 RunRecord readMembers(Value run, const fs::path &folder) {
   RunRecord record{.labels = membersOf(run["labels"], textOf)};
   Fit &fit = record.fit;
+  fit.status = statusIn(run);
   fit.method = textOf(run["method"]) == "inla" ? Method::Inla : Method::Mcmc;
   fit.seed = countOf(run["seed"]);
   fit.draws.resize(countOf(run["chains"], kMostChains));
@@ -188,6 +220,7 @@ std::string writeRunRecord(const Fit &fit, const fs::path &folder) {
   json::Object run;
   run.add("format", fmt::to_string(kFormat))
       .add("version", json::text(version()))
+      .add("status", json::text(kStatuses.at(static_cast<std::size_t>(fit.status))))
       .add("method", json::text(inla ? "inla" : "mcmc"))
       .add("seed", fmt::to_string(fit.seed));
   if (inla)

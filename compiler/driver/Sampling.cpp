@@ -1,9 +1,11 @@
 #include "compiler/driver/Sampling.h"
 
 #include "compiler/codegen/Assemble.h"
+#include "compiler/codegen/Derivation.h"
 #include "compiler/driver/Monitors.h"
 #include "compiler/driver/Verdict.h"
 #include "compiler/plan/Explain.h"
+#include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/WhitenedHmc.h"
 
 namespace lacewing {
@@ -31,16 +33,28 @@ double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
 }
 
+/// The aim once that many extensions have begun. Of fixed lengths in a row, only the last counts.
+Extension aimOf(const FitOptions &options, std::size_t begun) {
+  Extension aim{options.draws, options.ess};
+  for (const Extension &next : std::span(options.extensions).first(begun))
+    aim = {next.draws, next.ess ? next.ess : aim.ess};
+  for (; aim.draws && begun < options.extensions.size() && options.extensions[begun].draws; ++begun)
+    aim.draws = options.extensions[begun].draws;
+  return aim;
+}
+
 runtime::StoppingRule stoppingRule(const Analysed &analysed, const FitOptions &options,
-                                   const Plan &plan) {
+                                   const Plan &plan, std::size_t extensions) {
   const ir::Program &program = analysed.dependence.program;
+  const Extension aim = aimOf(options, extensions);
   const bool whitened = plan.uses(SamplerKind::Whitened);
   runtime::StoppingRule rule{
-      options.ess.value_or(options.draws ? kEssOfFixedRun : kDefaultEss), analysed.monitored.size(),
-      options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup), options.draws};
+      aim.ess.value_or(aim.draws ? kEssOfFixedRun : kDefaultEss), analysed.monitored.size(),
+      options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup), aim.draws};
   const double allowance = iterationsAllowed(program, plan) * std::max(rule.ess, kDefaultEss);
   rule.mostIterations = rule.warmup + static_cast<std::int64_t>(allowance) * options.thin;
-  if (whitened && !plan.overridden)
+  rule.keepsDraws = extensions > 0;
+  if (whitened && !plan.overridden && !rule.keepsDraws)
     rule.mostEvaluations = kEvaluationsOfNuts;
   for (const Cell cell : analysed.monitored)
     rule.computed.push_back(program.roles[cell] == ir::Role::Computed);
@@ -65,17 +79,44 @@ std::vector<Cell> jointCells(const Analysed &analysed) {
   return cells;
 }
 
+runtime::ChainModel chainModel(Workshop &workshop, const Plan &plan, const Analysed &analysed,
+                               const FitOptions &options) {
+  std::vector<Cell> recorded = recordedCells(analysed);
+  runtime::ChainModel model =
+      assembleChain(workshop, plan, cellsToStore(workshop.program, recorded),
+                    options.keepJoint ? jointCells(analysed) : std::vector<Cell>());
+  recorded.push_back(model.recorded.back()); // the log density
+  if (recorded != model.recorded) {
+    model.derivation = buildDerivation(workshop, recorded, model.recorded);
+    model.recorded = std::move(recorded);
+  }
+  return model;
+}
+
 } // namespace
 
 Sampling::Sampling(const Analysed &analysed, const FitOptions &wishes, Plan chosen,
                    ir::Backend &backend)
     : plan(std::move(chosen)), workshop(analysed.dependence, backend),
-      model(assembleChain(workshop, plan, recordedCells(analysed),
-                          wishes.keepJoint ? jointCells(analysed) : std::vector<Cell>())),
-      rule(stoppingRule(analysed, wishes, plan)), program(workshop.program), options(wishes) {}
+      model(chainModel(workshop, plan, analysed, wishes)),
+      rule(stoppingRule(analysed, wishes, plan, 0)), analysis(analysed), program(workshop.program),
+      options(wishes) {}
 
-void Sampling::start(std::vector<runtime::State> states, const runtime::Watch &watch) {
-  chains.emplace(model, std::move(states), options.threads, watch).thin = options.thin;
+void Sampling::start(std::vector<runtime::State> states, const runtime::Watch &watch,
+                     const runtime::Pauses &pauses) {
+  chains.emplace(model, std::move(states), options.threads, watch, pauses).thin = options.thin;
+}
+
+void Sampling::extend() {
+  rule = stoppingRule(analysis, options, plan, ++extensions);
+  progress = progressAfter(*chains);
+}
+
+void Sampling::transfer(runtime::Archive &archive) {
+  archive(extensions, progress);
+  chains->transfer(archive, program.values, workshop.memorySize());
+  if (archive.loading)
+    rule = stoppingRule(analysis, options, plan, extensions);
 }
 
 Verdict Sampling::judge(std::span<const std::vector<double>> farStates) const {

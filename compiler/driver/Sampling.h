@@ -11,9 +11,15 @@ public:
   /// The chains may be started once the backend has finished.
   Sampling(const Analysed &analysed, const FitOptions &wishes, Plan chosen, ir::Backend &backend);
 
-  void start(std::vector<runtime::State> states, const runtime::Watch &watch);
-  void run() { assessment = runUntilConverged(*chains, model, rule); }
+  void start(std::vector<runtime::State> states, const runtime::Watch &watch,
+             const runtime::Pauses &pauses);
+  void run() { assessment = runUntilConverged(*chains, model, rule, progress); }
   void drawMore(std::int64_t count) { assessment = runtime::drawMore(*chains, model, rule, count); }
+
+  /// Turns to the next of the options' extensions.
+  void extend();
+  /// Loading needs chains that have just been started.
+  void transfer(runtime::Archive &archive);
 
   /// `farStates` are places, by cell, where an earlier plan found mass.
   [[nodiscard]] Verdict judge(std::span<const std::vector<double>> farStates) const;
@@ -23,13 +29,17 @@ public:
   const Plan plan;
   Workshop workshop;
   const runtime::ChainModel model;
-  const runtime::StoppingRule rule;
+  runtime::StoppingRule rule;
   std::optional<runtime::Chains> chains;
   runtime::Assessment assessment;
+  /// The extensions that have been begun.
+  std::size_t extensions = 0;
 
 private:
+  const Analysed &analysis;
   const ir::Program &program;
   const FitOptions &options;
+  runtime::Progress progress;
 };
 
 } // namespace lacewing

@@ -7,7 +7,8 @@
 
 namespace lacewing {
 
-TableReader::TableReader(std::filesystem::path file) : path(std::move(file)) {
+TableReader::TableReader(std::filesystem::path file, bool mayBeCutOff)
+    : path(std::move(file)), needsNewline(mayBeCutOff) {
   if (std::error_code absent; std::filesystem::is_regular_file(path, absent))
     stream.open(path);
   if (!stream.is_open())
@@ -15,19 +16,23 @@ TableReader::TableReader(std::filesystem::path file) : path(std::move(file)) {
         .raise();
 }
 
-void TableReader::expectColumns(std::size_t count) {
+std::vector<std::string> TableReader::headings() {
   if (!nextRow())
     fail("it is empty");
-  std::size_t found = 0;
-  for (; position <= line.size(); ++found)
-    nextField();
-  if (found != count)
+  std::vector<std::string> names;
+  while (position <= line.size())
+    names.push_back(text());
+  return names;
+}
+
+void TableReader::expectColumns(std::size_t count) {
+  if (const std::size_t found = headings().size(); found != count)
     fail(fmt::format("expected {} columns with commas between them, but found {}", count, found));
 }
 
 bool TableReader::nextRow() {
   position = 0;
-  while (std::getline(stream, line)) {
+  while (std::getline(stream, line) && !(needsNewline && stream.eof())) {
     ++lineNumber;
     if (line.ends_with('\r'))
       line.pop_back();

@@ -1,6 +1,7 @@
 #pragma once
 #include <filesystem>
 #include <fstream>
+#include <vector>
 
 namespace lacewing {
 
@@ -8,10 +9,12 @@ namespace lacewing {
 /// member throws InputError, with the line, at anything that lacewing would not have written.
 class TableReader {
 public:
-  explicit TableReader(std::filesystem::path file);
+  /// If its writer `mayBeCutOff`, a last line without its newline is ignored.
+  explicit TableReader(std::filesystem::path file, bool mayBeCutOff = false);
 
-  /// Reads the header.
+  /// These two read the header.
   void expectColumns(std::size_t count);
+  [[nodiscard]] std::vector<std::string> headings();
   [[nodiscard]] bool nextRow();
   /// These take the next fields of the row. An empty one is NaN.
   [[nodiscard]] std::string text() { return std::string(nextField()); }
@@ -24,6 +27,7 @@ private:
   std::string_view nextField();
 
   std::filesystem::path path;
+  bool needsNewline;
   std::ifstream stream;
   std::string line;
   std::size_t lineNumber = 0;

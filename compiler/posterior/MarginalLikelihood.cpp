@@ -125,6 +125,7 @@ std::variant<runtime::Estimate, Declined> findMarginalLikelihood(const Study &st
   if (growth > 1.5 && !watch.mustStop()) {
     options.monitors.clear();
     options.draws.reset();
+    options.extensions.clear();
     options.ess = growth * std::min(count, 2000.0);
     if (const Drawn more = redraw(study, options, watch); more.fit.verdict.trusted)
       estimate = density.integrate(more.joint, options.seed, watch);

@@ -1,6 +1,7 @@
 #include "runtime/mcmc/BlockMetropolis.h"
 
 #include "runtime/math/Matrix.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <numeric>
 
@@ -23,6 +24,8 @@ public:
   }
 
 private:
+  void transferTuning(Archive &archive) override { archive(covariance, factor, adaptations); }
+
   double evaluate(std::span<const double> point) {
     const double logJacobian = model->coordinates.write(point, state);
     model->refresh.run(state);

@@ -1,6 +1,9 @@
 #include "runtime/mcmc/Chains.h"
 
+#include "runtime/mcmc/Archive.h"
+
 #include <cmath>
+#include <cstring>
 #include <future>
 
 namespace lacewing::runtime {
@@ -15,17 +18,35 @@ void dropEveryOther(std::vector<Value> &values) {
   values.resize(values.size() / 2);
 }
 
+/// Most of a chain's memory is data, or scratch that it never touches.
+void transferChanges(Archive &archive, std::span<double> memory, std::span<const double> initial) {
+  constexpr std::size_t kRun = 64;
+  static constexpr std::array<double, kRun> kZeros{};
+  for (std::size_t first = 0; first < memory.size(); first += kRun) {
+    const std::span run = memory.subspan(first, std::min(kRun, memory.size() - first));
+    const double *original = initial.empty() ? kZeros.data() : &initial[first];
+    const bool differs = std::memcmp(run.data(), original, run.size_bytes()) != 0;
+    bool saved = differs;
+    archive(saved);
+    if (saved)
+      archive.values(run);
+    else if (differs)
+      std::copy_n(original, run.size(), run.begin());
+  }
+}
+
 } // namespace
 
 Chains::Chains(const ChainModel &description, std::vector<State> starts, int threadCount,
-               const Watch &watcher)
-    : model(description), threads(threadCount), watch(watcher) {
+               const Watch &watcher, const Pauses &rests)
+    : model(description), threads(threadCount), watch(watcher), pauses(rests),
+      kept(starts.size(), model.recorded.size(), model.derivation ? &*model.derivation : nullptr,
+           threads) {
   for (State &start : starts) {
     start.chain = chains.size();
     Chain &chain = *chains.emplace_back(new Chain{std::move(start)});
     for (const SamplerFactory &make : model.samplers)
       chain.samplers.push_back(make(chain.state));
-    chain.draws.resize(model.recorded.size());
   }
 }
 
@@ -45,15 +66,16 @@ void Chains::iterate(Chain &chain) const {
   }
 }
 
-void Chains::record(Chain &chain) const {
+void Chains::record(Chain &chain) {
   chain.state.random.seek(chain.iteration, chain.samplers.size());
   model.report.run(chain.state);
   if (model.logDensity)
     model.logDensity->evaluate(chain.state);
-  for (std::size_t k = 0; k < model.recorded.size(); ++k)
-    chain.draws[k].push_back(chain.state[model.recorded[k]]);
-  ++chain.kept;
-  if (!model.joint.empty() && chain.kept % chain.jointStride == 0)
+  std::ranges::transform(model.derivation ? model.derivation->stored : model.recorded,
+                         kept.append(chain.state.chain).begin(),
+                         [&](Cell cell) { return chain.state[cell]; });
+  chain.sinceKept = 0;
+  if (!model.joint.empty() && kept.length(chain.state.chain) % chain.jointStride == 0)
     recordJoint(chain);
 }
 
@@ -67,67 +89,107 @@ void Chains::recordJoint(Chain &chain) const {
   }
 }
 
-bool Chains::advance(std::int64_t count, std::string_view stage,
-                     const std::function<void(Chain &)> &step) {
+std::int64_t Chains::stepsLeft(const Task &task) const {
+  std::int64_t left = 0;
+  for (const auto &chain : chains)
+    left += std::max<std::int64_t>(task.left(*chain), 0);
+  return left;
+}
+
+bool Chains::advance(const Task &task) {
+  while (stepsLeft(task) > 0) {
+    if (!watch.mustStop())
+      runWorkers(task);
+    if (stepsLeft(task) == 0)
+      break;
+    const bool stopping = watch.mustStop();
+    pauses.take();
+    if (stopping)
+      return false;
+  }
+  return true;
+}
+
+void Chains::runWorkers(const Task &task) {
+  using Clock = std::chrono::steady_clock;
   constexpr std::chrono::milliseconds kPollInterval{20};
-  constexpr std::int64_t kReports = 200;
-  std::atomic<bool> stop = watch.mustStop();
-  std::atomic<std::int64_t> done = 0;
+  constexpr std::int64_t kReports = 200, kLongestBatch = 1000;
+  const std::int64_t batch = std::min(task.steps / kReports + 1, kLongestBatch);
   const std::size_t workerCount = std::min<std::size_t>(threads, chains.size());
-  // Each worker takes its chains in turn, so that all have draws if the run is cut short.
+  std::atomic<bool> halt = false;
+  std::atomic<std::int64_t> left = stepsLeft(task);
+  // Each worker takes whichever of its chains is behind, so that all have draws at any time.
   const auto work = [&](std::size_t worker) {
-    const std::int64_t batch = count / kReports + 1;
-    for (std::int64_t first = 0; first < count; first += batch)
-      for (std::size_t chain = worker; chain < chains.size(); chain += workerCount) {
-        for (std::int64_t k = first; k < std::min(first + batch, count) && !stop; ++k)
-          step(*chains[chain]);
-        done += batch;
+    for (;;) {
+      Chain *behind = chains[worker].get();
+      for (std::size_t k = worker; k < chains.size(); k += workerCount)
+        behind = task.left(*chains[k]) > task.left(*behind) ? chains[k].get() : behind;
+      const std::int64_t count = std::min(batch, task.left(*behind));
+      if (count <= 0)
+        return;
+      for (std::int64_t k = 0; k < count; ++k) {
+        task.step(*behind);
+        if (halt)
+          return;
       }
+      left -= count;
+    }
   };
   std::vector<std::future<void>> workers;
   for (std::size_t worker = 0; worker < workerCount; ++worker)
     workers.push_back(std::async(std::launch::async, work, worker));
   for (std::future<void> &worker : workers) {
-    while (worker.wait_for(kPollInterval) == std::future_status::timeout) {
-      stop = watch.mustStop();
-      watch.progress(stage, std::min(1.0, double(done) / double(count * std::ssize(chains))));
+    while (worker.wait_until(std::min(Clock::now() + kPollInterval,
+                                      halt ? Clock::time_point::max() : pauses.due)) ==
+           std::future_status::timeout) {
+      halt = watch.mustStop() || Clock::now() >= pauses.due;
+      watch.progress(
+          task.stage,
+          std::clamp(1 - double(left) / double(task.steps * std::ssize(chains)), 0.0, 1.0));
     }
     worker.get();
   }
-  return !stop;
 }
 
 void Chains::forgetDraws() {
+  kept.clear();
   for (const auto &chain : chains) {
-    chain->kept = 0;
-    for (std::vector<double> &column : chain->draws)
-      column.clear();
+    chain->sinceKept = 0;
     chain->joint.clear();
     chain->jointStride = 1;
   }
 }
 
-bool Chains::warmUp(std::int64_t iterations) {
+void Chains::beginWarmup(std::int64_t iterations) {
   forgetDraws();
+  warmupEnd = chains[0]->iteration + iterations;
+  warmupLength = iterations;
   for (const auto &chain : chains)
     for (const auto &sampler : chain->samplers)
       sampler->beginWarmup(static_cast<int>(iterations));
-  return advance(iterations, "warming up", [&](Chain &chain) { iterate(chain); });
+}
+
+bool Chains::finishWarmup() {
+  return advance({"warming up", [&](const Chain &chain) { return warmupEnd - chain.iteration; },
+                  [&](Chain &chain) { iterate(chain); }, warmupLength});
 }
 
 bool Chains::draw(std::int64_t count, std::string_view stage) {
-  return advance(count - length(), stage, [&](Chain &chain) {
-    for (std::int64_t k = 0; k < thin; ++k)
-      iterate(chain);
-    record(chain);
-  });
+  const auto left = [&](const Chain &chain) {
+    return (count - kept.length(chain.state.chain)) * thin - chain.sinceKept;
+  };
+  const auto step = [&](Chain &chain) {
+    iterate(chain);
+    if (++chain.sinceKept >= thin)
+      record(chain);
+  };
+  return finishWarmup() && advance({stage, left, step, (count - length()) * thin});
 }
 
 void Chains::thinByHalf() {
   thin *= 2;
+  kept.dropEveryOther();
   for (const auto &chain : chains) {
-    chain->kept /= 2;
-    std::ranges::for_each(chain->draws, dropEveryOther<double>);
     if (chain->jointStride > 1)
       chain->jointStride /= 2;
     else
@@ -168,27 +230,17 @@ bool Chains::replaceStragglers() {
   return any;
 }
 
-std::int64_t Chains::length() const {
-  return (*std::ranges::min_element(chains, {}, [](const auto &chain) { return chain->kept; }))
-      ->kept;
-}
-
-std::vector<std::span<const double>> Chains::draws(std::size_t recorded) const {
-  std::vector<std::span<const double>> columns;
-  for (const auto &chain : chains)
-    columns.push_back(std::span(chain->draws[recorded]).first(length()));
-  return columns;
-}
-
-std::vector<std::vector<std::vector<double>>> Chains::takeDraws(std::size_t count) {
-  std::vector<std::vector<std::vector<double>>> taken;
+void Chains::transfer(Archive &archive, std::span<const double> initial, std::size_t memorySize) {
+  archive(thin, warmupEnd, warmupLength, kept);
   for (const auto &chain : chains) {
-    taken.push_back(std::move(chain->draws));
-    taken.back().resize(count);
-    for (std::vector<double> &column : taken.back())
-      column.resize(length());
+    archive(chain->iteration, chain->sinceKept, chain->joint, chain->jointStride,
+            chain->state.moves);
+    for (const auto &sampler : chain->samplers)
+      archive(*sampler);
+    const std::span memory(chain->state.memory(), memorySize);
+    transferChanges(archive, memory.first(initial.size()), initial);
+    transferChanges(archive, memory.subspan(initial.size()), {});
   }
-  return taken;
 }
 
 std::vector<std::vector<std::vector<double>>> Chains::jointDraws() const {

@@ -1,4 +1,5 @@
 #pragma once
+#include "runtime/mcmc/KeptDraws.h"
 #include "runtime/mcmc/Sampler.h"
 #include "runtime/model/Watch.h"
 
@@ -18,6 +19,15 @@ struct ChainModel {
   std::vector<Cell> joint;
   /// Where the log density is recorded but no sampler computes it.
   std::optional<Total> logDensity;
+  /// Where the recorded cells are not stored themselves.
+  std::optional<Derivation> derivation;
+};
+
+/// Lets the caller at the chains between iterations, which changes none of their draws.
+struct Pauses {
+  std::chrono::steady_clock::time_point due = std::chrono::steady_clock::time_point::max();
+  /// Called on the calling thread once `due` has passed, and when the watch stops the chains.
+  std::function<void()> take = [] {};
 };
 
 /// Past this many values in all, joint draws are thinned.
@@ -28,34 +38,40 @@ inline constexpr std::size_t kMostJointValues = std::size_t{1} << 26;
 class Chains {
 public:
   Chains(const ChainModel &description, std::vector<State> starts, int threadCount,
-         const Watch &watcher);
+         const Watch &watcher, const Pauses &rests);
 
-  /// Discards the draws so far, then adapts. This and draw() return false if the watch stops them.
-  bool warmUp(std::int64_t iterations);
+  /// Discards the draws so far, and lets the next iterations adapt. It runs none.
+  void beginWarmup(std::int64_t iterations);
+  /// This and draw() return false if the watch stops them, and may then be called again.
+  bool finishWarmup();
   void forgetDraws();
-  /// Goes on until each chain has kept `count` draws.
+  /// Finishes warm-up, and goes on until each chain has kept `count` draws.
   bool draw(std::int64_t count, std::string_view stage);
   /// Drops every other draw, now and from now on.
   void thinByHalf();
   bool takeSmallerSteps();
   /// The worst of any sampler.
   [[nodiscard]] Suitability suitability() const;
-  /// Restarts each chain that sits where the posterior has next to no mass , from the state of the
+  /// Restarts each chain that sits where the posterior has next to no mass, from the state of the
   /// best one. Returns whether there was any.
   bool replaceStragglers();
+
+  /// All that later iterations need. Loading needs new chains of the same model, whose memory has
+  /// `memorySize` cells. Those that equal `initial`, or are zero past its end, are left out.
+  void transfer(Archive &archive, std::span<const double> initial, std::size_t memorySize);
 
   [[nodiscard]] std::size_t size() const { return chains.size(); }
   [[nodiscard]] std::span<const double> cells(std::size_t chain) const {
     return chains[chain]->state.cells();
   }
   /// The draws that each chain has kept.
-  [[nodiscard]] std::int64_t length() const;
+  [[nodiscard]] std::int64_t length() const { return kept.length(); }
   /// By each chain, warm-up included.
   [[nodiscard]] std::int64_t iterations() const { return chains[0]->iteration; }
   /// The draws of one recorded cell, by chain.
-  [[nodiscard]] std::vector<std::span<const double>> draws(std::size_t recorded) const;
-  /// Gives up the draws of the first `count` recorded cells, by chain and then by cell.
-  [[nodiscard]] std::vector<std::vector<std::vector<double>>> takeDraws(std::size_t count);
+  [[nodiscard]] ColumnDraws draws(std::size_t recorded) const { return kept.column(recorded); }
+  /// Those of all, with a column for each recorded cell.
+  [[nodiscard]] const KeptDraws &draws() const { return kept; }
   /// The values of the joint cells, by chain and then by draw.
   [[nodiscard]] std::vector<std::vector<std::vector<double>>> jointDraws() const;
   /// Of one sampler, over all chains.
@@ -68,23 +84,38 @@ private:
     State state;
     std::vector<std::unique_ptr<Sampler>> samplers;
     std::int64_t iteration = 0;
-    std::int64_t kept = 0;
-    std::vector<std::vector<double>> draws;
+    /// Iterations since warm-up or the last kept draw.
+    std::int64_t sinceKept = 0;
     /// One for every `jointStride` kept draws.
     std::vector<std::vector<double>> joint;
     std::int64_t jointStride = 1;
   };
   void iterate(Chain &chain) const;
-  void record(Chain &chain) const;
+  void record(Chain &chain);
   void recordJoint(Chain &chain) const;
-  /// Calls `step` on each chain `count` times.
-  bool advance(std::int64_t count, std::string_view stage,
-               const std::function<void(Chain &)> &step);
+
+  struct Task {
+    std::string_view stage;
+    /// The steps that a chain has yet to take.
+    std::function<std::int64_t(const Chain &)> left;
+    std::function<void(Chain &)> step;
+    /// Of each chain, from the start of the task.
+    std::int64_t steps = 0;
+  };
+  [[nodiscard]] std::int64_t stepsLeft(const Task &task) const;
+  bool advance(const Task &task);
+  /// Until the task is done, a pause is due or the watch says stop.
+  void runWorkers(const Task &task);
 
   const ChainModel &model;
   int threads;
   const Watch &watch;
+  const Pauses &pauses;
   std::vector<std::unique_ptr<Chain>> chains;
+  KeptDraws kept;
+  /// The iteration with which warm-up ends.
+  std::int64_t warmupEnd = 0;
+  std::int64_t warmupLength = 0;
 };
 
 } // namespace lacewing::runtime

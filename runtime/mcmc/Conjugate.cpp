@@ -12,6 +12,8 @@ public:
       : Sampler(chain), model(std::move(shared)) {}
 
 private:
+  void transferTuning(Archive &) override {}
+
   void move() override {
     for (const ConjugateModel::Colour &colour : model->colours) {
       for (const Cell cell : colour.members.cells)

@@ -34,8 +34,9 @@ bool isRoundingError(const Summary &summary, std::span<const double> draws) {
 
 class Assessor {
 public:
-  Assessor(const Chains &run, const ChainModel &description, const StoppingRule &target)
-      : chains(run), model(description), rule(target) {
+  Assessor(const Chains &run, const ChainModel &description, const StoppingRule &target,
+           Assessment &latest)
+      : result(latest), chains(run), model(description), rule(target) {
     result.summaries.resize(model.recorded.size());
   }
 
@@ -46,30 +47,56 @@ public:
     for (std::size_t sampler = 0; sampler < model.samplers.size(); ++sampler)
       result.tally += chains.tally(sampler);
     if (!complete && result.shortfall > 1) {
-      result.shortfall = measure(result.worst);
+      result.shortfall = measure(result.worst, chains.draws(result.worst));
       if (result.shortfall > 1.2)
         return;
     }
+    const std::vector<double> shortfalls = measureAll();
     result.shortfall = 0;
-    for (std::size_t k = 0; k < model.recorded.size(); ++k)
-      if (const double shortfall = measure(k); shortfall > result.shortfall)
-        std::tie(result.worst, result.shortfall) = std::pair(k, shortfall);
+    for (std::size_t k = 0; k < shortfalls.size(); ++k)
+      if (shortfalls[k] > result.shortfall)
+        std::tie(result.worst, result.shortfall) = std::pair(k, shortfalls[k]);
   }
 
   Assessment finish(Ending ending) {
     if (ending != Ending::Converged)
       assess(true);
     result.ending = ending;
-    return std::move(result);
+    return result;
   }
 
-  Assessment result;
+  Assessment &result;
 
 private:
-  double measure(std::size_t k) {
-    Summary &summary = result.summaries[k] = summarise(chains.draws(k));
-    if (k < rule.computed.size() && rule.computed[k] &&
-        isRoundingError(summary, chains.draws(k)[0]))
+  /// Derived cells cost nothing to draw, so a long run could spend nearly all its time on their
+  /// summaries. Past a budget they are thinned, but never to near the ESS that is asked for.
+  [[nodiscard]] std::int64_t derivedStride() const {
+    constexpr double kMostValues = 4e8, kFewestDraws = 4000;
+    const double enough =
+        std::max({kFewestDraws, 4 * rule.ess,
+                  kMostValues / static_cast<double>(chains.draws().derivedCount())});
+    return std::max<std::int64_t>(
+        1, static_cast<std::int64_t>(
+               std::min(static_cast<double>(chains.length() * std::ssize(chains)) / enough,
+                        static_cast<double>(chains.length() / kShortestRun))));
+  }
+
+  std::vector<double> measureAll() {
+    const KeptDraws &kept = chains.draws();
+    const std::int64_t stride = result.derivedStride = derivedStride();
+    std::vector<double> shortfalls(model.recorded.size());
+    const auto visit = [&](std::size_t k, const ColumnDraws &draws) {
+      shortfalls[k] = measure(k, draws);
+    };
+    kept.forEachColumn([&](std::size_t k) { return stride == 1 || !kept.isDerived(k); }, 1, visit);
+    if (stride > 1)
+      kept.forEachColumn([&](std::size_t k) { return kept.isDerived(k); }, stride, visit);
+    return shortfalls;
+  }
+
+  double measure(std::size_t k, const ColumnDraws &draws) {
+    Summary &summary = result.summaries[k] = summarise(draws);
+    if (k < rule.computed.size() && rule.computed[k] && isRoundingError(summary, draws[0]))
       summary.essBulk = summary.essTail = summary.rhat = NAN;
     if (k < rule.monitored)
       return shortfallOf(summary, rule.ess, kMostRhat);
@@ -82,36 +109,48 @@ private:
   const StoppingRule &rule;
 };
 
-} // namespace
+/// Returns false if the watch stops it.
+bool warmUp(Chains &chains, const StoppingRule &rule, Progress &progress) {
+  using enum Progress::Phase;
+  if (progress.phase == Fresh) {
+    chains.beginWarmup(rule.warmup);
+    progress.phase = FirstWarmup;
+  }
+  if (progress.phase == FirstWarmup) {
+    if (!chains.finishWarmup())
+      return false;
+    if (chains.replaceStragglers())
+      chains.beginWarmup(rule.warmup);
+    progress.phase = SecondWarmup;
+  }
+  return chains.finishWarmup();
+}
 
-Assessment runUntilConverged(Chains &chains, const ChainModel &model, const StoppingRule &rule) {
-  Assessor assessor(chains, model, rule);
+/// The chains run only within draw(), at the top of the loop. Whatever is to outlast that call must
+/// be in `progress`.
+Ending drawUntilConverged(Chains &chains, const StoppingRule &rule, Assessor &assessor,
+                          Progress &progress) {
   const Assessment &now = assessor.result;
-  if (!chains.warmUp(rule.warmup) || (chains.replaceStragglers() && !chains.warmUp(rule.warmup)))
-    return assessor.finish(Ending::Stopped);
-  if (rule.mostEvaluations && chains.suitability() != Suitability::Suited)
-    return assessor.finish(Ending::Unsuited);
-  if (rule.draws)
-    return assessor.finish(chains.draw(*rule.draws, "sampling") ? Ending::FixedLength
-                                                                : Ending::Stopped);
-
   const double share = rule.ess / static_cast<double>(chains.size());
-  const auto mostKept = std::max(10 * kShortestRun, static_cast<std::int64_t>(6 * share));
-  auto length = std::clamp(static_cast<std::int64_t>(1.1 * share), kShortestRun, 3 * kShortestRun);
-  int retunes = 0;
-  for (std::string stage = "sampling";;) {
-    if (!chains.draw(length, stage))
-      return assessor.finish(Ending::Stopped);
+  const auto mostKept = rule.keepsDraws
+                            ? INT64_MAX
+                            : std::max(10 * kShortestRun, static_cast<std::int64_t>(6 * share));
+  std::int64_t &length = progress.length;
+  int &retunes = progress.retunes;
+  if (length == 0)
+    length = std::clamp(static_cast<std::int64_t>(1.1 * share), kShortestRun, 3 * kShortestRun);
+  for (;;) {
+    if (!chains.draw(length, progress.stage))
+      return Ending::Stopped;
     assessor.assess(false);
     if (now.diverging()) {
-      if (!chains.takeSmallerSteps())
-        return assessor.finish(Ending::Diverging);
-      if (!chains.warmUp(rule.warmup))
-        return assessor.finish(Ending::Stopped);
+      if (rule.keepsDraws || !chains.takeSmallerSteps())
+        return Ending::Diverging;
+      chains.beginWarmup(rule.warmup);
       continue;
     }
     if (now.shortfall <= 1)
-      return assessor.finish(Ending::Converged);
+      return Ending::Converged;
 
     const Summary &worst = now.summaries[now.worst];
     const double ess = std::fmin(worst.essBulk, worst.essTail);
@@ -121,21 +160,20 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
       // A sampler that can still learn is given more room.
       const double allowed = *rule.mostEvaluations * (retunes < kMostRetunes ? 4 : 1);
       if (retunes > 0 && now.tally.evaluations > allowed * ess)
-        return assessor.finish(Ending::Unsuited);
+        return Ending::Unsuited;
       if (poor && retunes < kMostRetunes && now.shortfall > 2) {
         ++retunes;
-        if (!chains.warmUp(3 * rule.warmup))
-          return assessor.finish(Ending::Stopped);
+        chains.beginWarmup(3 * rule.warmup);
         length = std::min(2 * length, mostKept);
         continue;
       }
     }
-    const std::int64_t room = (rule.mostIterations - chains.iterations()) / chains.thin;
+    const std::int64_t room =
+        (rule.mostIterations + progress.earlierIterations - chains.iterations()) / chains.thin;
     if (room < length / 8)
-      return assessor.finish(Ending::Cap);
-    if (worst.rhat > kTransientRhat && room > 6 * length) {
-      if (!chains.warmUp(std::max(rule.warmup, length * chains.thin / 2)))
-        return assessor.finish(Ending::Stopped);
+      return Ending::Cap;
+    if (worst.rhat > kTransientRhat && room > 6 * length && !rule.keepsDraws) {
+      chains.beginWarmup(std::max(rule.warmup, length * chains.thin / 2));
       length *= 3;
     } else {
       const double growth = std::clamp(1.08 * now.shortfall, 1.15, 4.0);
@@ -144,14 +182,48 @@ Assessment runUntilConverged(Chains &chains, const ChainModel &model, const Stop
     }
     for (; length > mostKept; length = length / 2 + 1)
       chains.thinByHalf();
-    stage = fmt::format("sampling: ESS {:.0f} of {:.0f}", ess, rule.ess);
+    progress.stage = fmt::format("sampling: ESS {:.0f} of {:.0f}", ess, rule.ess);
   }
+}
+
+Ending runChains(Chains &chains, const StoppingRule &rule, Assessor &assessor, Progress &progress) {
+  if (progress.phase != Progress::Phase::Drawing) {
+    if (!warmUp(chains, rule, progress))
+      return Ending::Stopped;
+    if (rule.mostEvaluations && chains.suitability() != Suitability::Suited)
+      return Ending::Unsuited;
+    progress.phase = Progress::Phase::Drawing;
+  }
+  if (rule.draws)
+    return chains.draw(*rule.draws, "sampling") ? Ending::FixedLength : Ending::Stopped;
+  return drawUntilConverged(chains, rule, assessor, progress);
+}
+
+} // namespace
+
+Assessment runUntilConverged(Chains &chains, const ChainModel &model, const StoppingRule &rule,
+                             Progress &progress) {
+  if (progress.phase == Progress::Phase::Done)
+    return progress.assessment;
+  Assessor assessor(chains, model, rule, progress.assessment);
+  const Ending ending = runChains(chains, rule, assessor, progress);
+  if (ending != Ending::Stopped)
+    progress.phase = Progress::Phase::Done;
+  return assessor.finish(ending);
+}
+
+Progress progressAfter(const Chains &chains) {
+  return {.phase = Progress::Phase::Drawing,
+          .length = std::max(chains.length(), kShortestRun),
+          .earlierIterations = chains.iterations()};
 }
 
 Assessment drawMore(Chains &chains, const ChainModel &model, const StoppingRule &rule,
                     std::int64_t count) {
+  Assessment assessment;
   const bool finished = chains.draw(chains.length() + count, "sampling");
-  return Assessor(chains, model, rule).finish(finished ? Ending::FixedLength : Ending::Stopped);
+  return Assessor(chains, model, rule, assessment)
+      .finish(finished ? Ending::FixedLength : Ending::Stopped);
 }
 
 } // namespace lacewing::runtime

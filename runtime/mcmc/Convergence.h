@@ -23,6 +23,8 @@ struct StoppingRule {
   std::optional<double> mostEvaluations;
   /// By monitor: it is a function of others, and so may be constant but for rounding.
   std::vector<bool> computed;
+  /// The chains go on from a finished run, whose draws must stay.
+  bool keepsDraws = false;
 };
 
 struct Assessment {
@@ -35,6 +37,8 @@ struct Assessment {
   /// need: at most 1 if all have met theirs.
   std::size_t worst = 0;
   double shortfall = 0;
+  /// Derived cells were summarised from one in this many draws.
+  std::int64_t derivedStride = 1;
 
   [[nodiscard]] bool diverging() const {
     return static_cast<double>(tally.divergences) >
@@ -42,12 +46,29 @@ struct Assessment {
   }
 };
 
+/// All that runUntilConverged() remembers while the chains run, so that it can go on from a
+/// checkpoint.
+struct Progress {
+  enum class Phase { Fresh, FirstWarmup, SecondWarmup, Drawing, Done };
+  Phase phase = Phase::Fresh;
+  /// The draws at which to assess the chains next.
+  std::int64_t length = 0;
+  int retunes = 0;
+  /// Those of earlier runs, which do not count towards the cap.
+  std::int64_t earlierIterations = 0;
+  std::string stage = "sampling";
+  Assessment assessment;
+};
+
 /// Warms up, then draws at geometrically growing lengths until the rule is met.
 ///
 /// Chains that still disagree widely are warmed up again, and so are those that diverge, with
 /// smaller steps. Chains that mix slowly are thinned as they go, which bounds memory.
 [[nodiscard]] Assessment runUntilConverged(Chains &chains, const ChainModel &model,
-                                           const StoppingRule &rule);
+                                           const StoppingRule &rule, Progress &progress);
+
+/// Where to start a rule that keeps the draws of a finished run.
+[[nodiscard]] Progress progressAfter(const Chains &chains);
 
 /// Goes on until each chain has `count` more draws.
 [[nodiscard]] Assessment drawMore(Chains &chains, const ChainModel &model, const StoppingRule &rule,

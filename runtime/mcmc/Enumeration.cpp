@@ -12,6 +12,8 @@ public:
         upper(target->bounds->upper) {}
 
 private:
+  void transferTuning(Archive &) override {}
+
   void move() override {
     for (const Conditionals::Colour &colour : target->colours)
       update(colour);

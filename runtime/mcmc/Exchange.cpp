@@ -1,5 +1,7 @@
 #include "runtime/mcmc/Exchange.h"
 
+#include "runtime/mcmc/Archive.h"
+
 namespace lacewing::runtime {
 namespace {
 
@@ -19,6 +21,8 @@ private:
     double oldTo;
     bool inBounds;
   };
+
+  void transferTuning(Archive &archive) override { archive(scales); }
 
   void move() override {
     for (std::size_t k = 0; k < scales.size(); ++k)

@@ -10,6 +10,8 @@ public:
         noise(field.size()) {}
 
 private:
+  void transferTuning(Archive &) override {}
+
   void move() override {
     field.model().prepare.run(state);
     field.model().expand.routine.run(state);

@@ -1,4 +1,6 @@
 #pragma once
+#include "runtime/mcmc/Archive.h"
+
 #include <algorithm>
 #include <span>
 #include <vector>
@@ -29,6 +31,8 @@ public:
       found = std::max(found, one.squares > 0 ? 1 - one.jumps / (2 * one.squares) : 0);
     return found;
   }
+
+  void transfer(Archive &archive) { archive(series, count); }
 
 private:
   struct Series {

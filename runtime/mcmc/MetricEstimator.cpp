@@ -2,6 +2,7 @@
 
 #include "runtime/math/Lanes.h"
 #include "runtime/math/Limits.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
@@ -158,6 +159,10 @@ void MetricEstimator::forgetDraws() {
     sample->means.assign(metric_.scales.size(), 0);
     sample->squares.assign(metric_.scales.size(), 0);
   }
+}
+
+void MetricEstimator::transfer(Archive &archive) {
+  archive(metric_.factor, metric_.scales, count_, positions_, gradients_);
 }
 
 } // namespace lacewing::runtime

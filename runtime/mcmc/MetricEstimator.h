@@ -31,6 +31,8 @@ public:
 
   [[nodiscard]] const Metric &metric() const { return metric_; }
 
+  void transfer(Archive &archive);
+
 private:
   /// What is kept of the positions, or of the gradients.
   struct Sample {

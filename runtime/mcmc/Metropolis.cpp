@@ -1,5 +1,6 @@
 #include "runtime/mcmc/Metropolis.h"
 
+#include "runtime/mcmc/Archive.h"
 #include "runtime/model/Coordinates.h"
 
 namespace lacewing::runtime {
@@ -37,6 +38,13 @@ private:
     double logDensity = 0;
     double logJacobian = 0;
   };
+
+  void transferTuning(Archive &archive) override {
+    archive(warmupLength);
+    for (std::vector<Member> &group : groups)
+      for (Member &member : group)
+        archive(member.scale);
+  }
 
   void move() override {
     for (std::size_t k = 0; k < groups.size(); ++k)

@@ -1,5 +1,7 @@
 #include "runtime/mcmc/Nuts.h"
 
+#include "runtime/mcmc/Archive.h"
+
 #include <algorithm>
 #include <cassert>
 
@@ -91,6 +93,13 @@ void Nuts::adapt(Target &target, const NutsReport &report) {
     stepSize_ = averaging_.averaged();
     tuned_ = true;
   }
+}
+
+void Nuts::transfer(Archive &archive) {
+  archive(options_, estimator_, trajectory_, schedule_, averaging_, stepSize_, needsStepSearch_,
+          hasPoint_, tuned_);
+  if (archive.loading)
+    trajectory_.setMetric(estimator_.metric());
 }
 
 } // namespace lacewing::runtime

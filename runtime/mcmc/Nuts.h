@@ -38,6 +38,8 @@ public:
   /// Forgets all tuning because the coordinates were redefined. The rest of warm-up starts afresh.
   void restartMetric();
 
+  void transfer(Archive &archive);
+
 private:
   void searchStepSize(Target &target, Random &random);
   void adapt(Target &target, const NutsReport &report);

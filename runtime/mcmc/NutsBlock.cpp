@@ -1,5 +1,6 @@
 #include "runtime/mcmc/NutsBlock.h"
 
+#include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/Nuts.h"
 
 #include <numeric>
@@ -35,6 +36,11 @@ private:
     return std::make_unique<Nuts>(target.dimension(),
                                   NutsOptions{.targetAcceptance = kTargetAcceptances.at(caution),
                                               .denseCount = model->denseCount});
+  }
+
+  void transferTuning(Archive &archive) override {
+    archive(caution, position, lastMove, rescalingLength, rescalingSteps);
+    archive(*nuts);
   }
 
   void move() override {

@@ -1,5 +1,7 @@
 #include "runtime/mcmc/Profile.h"
 
+#include "runtime/mcmc/Archive.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -87,5 +89,7 @@ double Profile::draw(Random &random) const {
   return knots[stretch - 1] +
          (slope == 0 ? u * width : std::log1p(u * std::expm1(slope * width)) / slope);
 }
+
+void Profile::transfer(Archive &archive) { archive(knots, heights, slopes, cumulative); }
 
 } // namespace lacewing::runtime

@@ -6,14 +6,19 @@
 
 namespace lacewing::runtime {
 
+class Archive;
+
 /// A density on the line whose log is linear between knots, with exponential tails.
 class Profile {
 public:
+  Profile() = default;
   /// Follows `logDensity` out from zero, where it is zero, and is a little wider.
   explicit Profile(const std::function<double(double)> &logDensity);
 
   [[nodiscard]] double logDensity(double z) const;
   [[nodiscard]] double draw(Random &random) const;
+
+  void transfer(Archive &archive);
 
 private:
   std::vector<double> knots;

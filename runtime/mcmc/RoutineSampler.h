@@ -12,6 +12,7 @@ namespace lacewing::runtime {
 
   private:
     void move() override { routine->run(state); }
+    void transferTuning(Archive &) override {}
     std::shared_ptr<const Routine> routine;
   };
   return factoryOf<RoutineSampler>(std::move(draw));

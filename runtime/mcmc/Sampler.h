@@ -5,6 +5,8 @@
 
 namespace lacewing::runtime {
 
+class Archive;
+
 /// What a sampler has counted since warm-up ended.
 struct Tally {
   std::int64_t trajectories = 0;
@@ -65,12 +67,17 @@ public:
     adapting = std::max(adapting - 1, 0);
   }
 
+  /// Between steps. A new sampler that loads this goes on exactly as the old one would have.
+  void transfer(Archive &archive);
+
   Tally tally;
   /// The chain starts from a draw of the posterior.
   bool startsTypical = false;
 
 protected:
   virtual void move() = 0;
+  /// Its tuning and caches. The state is loaded afterwards, so loading may scribble on it.
+  virtual void transferTuning(Archive &archive) = 0;
 
   State &state;
   /// The steps of warm-up that are left.

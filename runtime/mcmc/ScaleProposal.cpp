@@ -3,6 +3,7 @@
 #include "runtime/math/Limits.h"
 #include "runtime/math/Special.h"
 #include "runtime/math/Vectors.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <algorithm>
 #include <cmath>
@@ -162,5 +163,7 @@ void ScaleProposal::walk(Random &random, std::span<double> point) const {
   else
     addMultiple(point, 0.5 * jump, modes[0].axis(k));
 }
+
+void ScaleProposal::transfer(Archive &archive) { archive(modes, points); }
 
 } // namespace lacewing::runtime

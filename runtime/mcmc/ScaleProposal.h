@@ -26,6 +26,8 @@ public:
   /// A symmetric step along one coordinate or axis, which explores where the profiles do not reach.
   void walk(Random &random, std::span<double> point) const;
 
+  void transfer(Archive &archive);
+
 private:
   struct Mode {
     Summit summit;

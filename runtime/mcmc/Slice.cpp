@@ -1,5 +1,6 @@
 #include "runtime/mcmc/Slice.h"
 
+#include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/SliceWalk.h"
 #include "runtime/model/Interval.h"
 
@@ -15,6 +16,8 @@ public:
   }
 
 private:
+  void transferTuning(Archive &archive) override { archive(widths); }
+
   void move() override {
     for (std::size_t k = 0; k < widths.size(); ++k)
       update(target->colours[k], widths[k]);

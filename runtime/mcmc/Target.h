@@ -4,6 +4,8 @@
 
 namespace lacewing::runtime {
 
+class Archive;
+
 /// A differentiable log density on an unconstrained space.
 class Target {
 public:

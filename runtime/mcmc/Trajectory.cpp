@@ -2,6 +2,7 @@
 
 #include "runtime/math/Lanes.h"
 #include "runtime/math/Limits.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <algorithm>
 #include <bit>
@@ -200,6 +201,12 @@ double Trajectory::tryStep(Target &target, Random &random, double stepSize) {
   const double logWeight = visitNext(target, fronts_[0], momentum);
   momenta_.release(momentum);
   return acceptanceOf(logWeight);
+}
+
+void Trajectory::transfer(Archive &archive) {
+  archive.values({point_.position, dimension_});
+  archive.values({point_.gradient, dimension_});
+  archive(point_.logDensity);
 }
 
 } // namespace lacewing::runtime

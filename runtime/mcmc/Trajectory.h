@@ -40,6 +40,8 @@ public:
   /// The acceptance probability of a single step with a fresh momentum. The point stays.
   double tryStep(Target &target, Random &random, double stepSize);
 
+  void transfer(Archive &archive);
+
 private:
   struct Point {
     double *position = nullptr;

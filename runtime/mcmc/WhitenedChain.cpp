@@ -4,6 +4,7 @@
 #include "runtime/math/Lanes.h"
 #include "runtime/math/Limits.h"
 #include "runtime/math/Vectors.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <utility>
 
@@ -279,6 +280,14 @@ bool WhitenedChain::start(bool isTypical) {
       break;
   }
   return scatter() && refit();
+}
+
+void WhitenedChain::transfer(Archive &archive) {
+  archive(whitening, frame->scales, now.point.position, now.point.gradient, now.point.logDensity,
+          now.u, now.force, proposal, remembered);
+  // The factor is large, and follows from the scales. It fails again if it failed before.
+  if (archive.loading)
+    static_cast<void>(whitening.prepare(*frame));
 }
 
 } // namespace lacewing::runtime

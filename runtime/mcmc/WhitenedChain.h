@@ -53,6 +53,8 @@ public:
   /// Brings the state up to date, and returns the log density.
   double publish();
 
+  void transfer(Archive &archive);
+
 private:
   struct Place {
     Point point;

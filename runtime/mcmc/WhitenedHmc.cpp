@@ -1,6 +1,7 @@
 #include "runtime/mcmc/WhitenedHmc.h"
 
 #include "runtime/math/Limits.h"
+#include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/DualAveraging.h"
 #include "runtime/mcmc/LagOne.h"
 #include "runtime/mcmc/WhitenedChain.h"
@@ -70,6 +71,14 @@ private:
   [[nodiscard]] std::size_t watchedCount() const {
     constexpr std::size_t kMostWatched = 32;
     return std::min(chain.effects().size(), kMostWatched);
+  }
+
+  void transferTuning(Archive &archive) override {
+    archive(started, broken, probed, blind, leastLogMass, caution, angle, stretch, scaleMoves,
+            meanWalks, averaging, warmupLength, window, recent, effectsLag, scalesLag, visited,
+            visits);
+    if (started)
+      archive(chain);
   }
 
   void move() override {

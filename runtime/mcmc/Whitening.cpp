@@ -1,6 +1,7 @@
 #include "runtime/mcmc/Whitening.h"
 
 #include "runtime/math/Vectors.h"
+#include "runtime/mcmc/Archive.h"
 
 #include <utility>
 
@@ -150,6 +151,10 @@ void Whitening::update() {
   adopt(next.anchor, slopeCount, rest.anchor);
   adopt(next.slope, std::exchange(slopeCount, 0), rest.slope);
   adopt(next.curvature, std::exchange(curvatureCount, 0), rest.curvature);
+}
+
+void Whitening::transfer(Archive &archive) {
+  archive(rest, next, slopeCount, curvatureCount, conditionalSd);
 }
 
 } // namespace lacewing::runtime

@@ -88,6 +88,8 @@ public:
   /// Puts that quadratic to use, after which frames must be prepared again.
   void update();
 
+  void transfer(Archive &archive);
+
 private:
   struct Quadratic {
     std::vector<double> anchor;

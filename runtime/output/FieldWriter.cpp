@@ -1,5 +1,7 @@
 #include "runtime/output/FieldWriter.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -11,8 +13,9 @@
 
 namespace lacewing::runtime {
 
-FieldWriter::FieldWriter(std::filesystem::path path, char separator)
-    : path_(std::move(path)), separator_(separator), file_(std::fopen(path_.c_str(), "w")) {
+FieldWriter::FieldWriter(std::filesystem::path path, char separator, Mode mode)
+    : path_(std::move(path)), separator_(separator),
+      file_(std::fopen(path_.c_str(), mode == Mode::Append ? "a" : "w")) {
   if (!file_)
     fail();
 }
@@ -59,6 +62,18 @@ void FieldWriter::table(std::span<const std::string> names,
       number(column[row], "NaN");
     endRow();
   }
+}
+
+void FieldWriter::verbatim(std::string_view bytes) {
+  buffer_ += bytes;
+  flush();
+}
+
+void FieldWriter::sync() {
+  flush();
+  // Some file systems cannot do it, which is no fault.
+  if (std::fflush(file_.get()) != 0 || (fdatasync(fileno(file_.get())) != 0 && errno != EINVAL))
+    fail();
 }
 
 void FieldWriter::close() {

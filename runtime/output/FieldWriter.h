@@ -11,13 +11,18 @@ namespace lacewing::runtime {
 /// or close throws std::system_error naming the file.
 class FieldWriter {
 public:
-  explicit FieldWriter(std::filesystem::path path, char separator = ',');
+  enum class Mode { Replace, Append };
+  explicit FieldWriter(std::filesystem::path path, char separator = ',', Mode mode = Mode::Replace);
 
   void text(std::string_view field);
   void number(double value, std::string_view ifNaN);
   void endRow();
   /// A row of names, and then the rows of `columns`, which are equally long.
   void table(std::span<const std::string> names, std::span<const std::span<const double>> columns);
+  /// Bytes as they are, between rows.
+  void verbatim(std::string_view bytes);
+  /// Waits until all so far is on the disk.
+  void sync();
   /// A full disk may show only now, so closing is not left to the destructor.
   void close();
 

@@ -1,0 +1,12 @@
+#include "runtime/mcmc/Sampler.h"
+
+#include "runtime/mcmc/Archive.h"
+
+namespace lacewing::runtime {
+
+void Sampler::transfer(Archive &archive) {
+  archive(tally, startsTypical, adapting);
+  transferTuning(archive);
+}
+
+} // namespace lacewing::runtime
