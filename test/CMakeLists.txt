@@ -10,7 +10,8 @@ foreach(folder ${folders})
   file(GLOB sources CONFIGURE_DEPENDS unit/${folder}/*.cpp)
   if(sources)
     add_executable(test_${folder} ${sources})
-    target_link_libraries(test_${folder} lacewing_driver GTest::gtest_main GTest::gmock rapidcheck)
+    target_link_libraries(test_${folder} lacewing_driver lacewing_plot GTest::gtest_main GTest::gmock
+                          rapidcheck)
     # Assertion macros are slow to optimise, and the work is done in the libraries.
     target_compile_options(test_${folder} PRIVATE -O0)
     add_test(NAME ${folder} COMMAND test_${folder})
