@@ -41,10 +41,10 @@ Cell addSums(Program &program, int origin, CellLists lists) {
   runtime::Block block{&kSum, {std::move(lists)}, {}};
   for (Cell cell = first; cell < first + count; ++cell)
     block.results.add({&cell, 1});
-  program.computations.push_back(
-      {.origin = origin,
-       .count = count,
-       .block = std::make_shared<const runtime::Block>(std::move(block))});
+  program.computations.push_back({.origin = origin,
+                                  .count = count,
+                                  .block = std::make_shared<const runtime::Block>(std::move(block)),
+                                  .stored = true});
   return first;
 }
 
@@ -62,6 +62,12 @@ std::string findFault(const Program &integrated) {
 
 } // namespace
 
+Cell addComputedPlate(Program &program, int origin, std::int64_t count, const Expr &value) {
+  const Cell first = addComputedArray(program, "", count);
+  program.computations.push_back({origin, count, sequence(count, first), value});
+  return first;
+}
+
 Likelihood addLikelihood(Program &program) {
   // In a copy, since the program itself may have to sample censored values that are monitored.
   Program integrated = program;
@@ -74,9 +80,7 @@ Likelihood addLikelihood(Program &program) {
   };
   std::vector<Term> terms;
   for (const Density &plate : observedDensities(integrated)) {
-    const Cell first = addComputedArray(program, "", plate.count);
-    program.computations.push_back(
-        {plate.origin, plate.count, sequence(plate.count, first), plate.value});
+    const Cell first = addComputedPlate(program, plate.origin, plate.count, plate.value);
     for (std::int32_t k = 0; k < plate.count; ++k)
       terms.push_back({{program.origins[plate.origin].array, plate.node.wholeAt(k)}, first + k});
   }

@@ -18,6 +18,10 @@ struct Likelihood {
   std::string fault;
 };
 
+/// Adds new cells that hold `value` at each of `count` instances, and returns the first.
+[[nodiscard]] ir::Cell addComputedPlate(ir::Program &program, int origin, std::int64_t count,
+                                        const ir::Expr &value);
+
 [[nodiscard]] Likelihood addLikelihood(ir::Program &program);
 
 /// Adds the scalar `deviance`: -2 times the sum of the observations' log densities.

@@ -260,6 +260,14 @@ Invocation parseArguments(std::vector<std::string> arguments) {
   return std::move(parser.invocation);
 }
 
+std::vector<std::string> optionNames(const std::string &subcommand) {
+  const Parser parser;
+  std::vector<std::string> names;
+  for (const CLI::Option *option : parser.app.get_subcommand(subcommand)->get_options())
+    names.push_back(option->get_name());
+  return names;
+}
+
 int runCommandLine(std::vector<std::string> arguments) {
   Parser parser;
   Parser::Command command = nullptr;

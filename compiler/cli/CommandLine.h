@@ -9,4 +9,7 @@ int runCommandLine(std::vector<std::string> arguments);
 /// Throws InputError on bad usage.
 [[nodiscard]] Invocation parseArguments(std::vector<std::string> arguments);
 
+/// "--seed" and the rest.
+[[nodiscard]] std::vector<std::string> optionNames(const std::string &subcommand);
+
 } // namespace lacewing

@@ -44,6 +44,8 @@ struct DrawnCriteria {
   /// By observation: its first value, or NaN if it is censored; and how well it is predicted.
   std::vector<double> values;
   std::vector<runtime::Prediction> predictions;
+  /// Latent states that could not be summed out of the predictions.
+  std::string conditionalOn;
   std::int64_t draws = 0;
   double meanDeviance = NAN;
   /// The mean deviance less that at the posterior mean of the stochastic parents; NaN if one of

@@ -57,24 +57,26 @@ std::string describeOutcome(const Fit &fit) {
   return text + printable(fit.verdict.text) + "\n";
 }
 
-double mostParetoShape(const DrawnCriteria &criteria) {
-  return std::min(1 - 1 / std::log10(static_cast<double>(criteria.draws)), 0.7);
-}
-
-std::size_t countUnreliable(const DrawnCriteria &criteria) {
-  return std::ranges::count_if(
-      criteria.predictions,
-      [most = mostParetoShape(criteria)](const auto &own) { return own.paretoShape > most; });
-}
-
-std::string describeUnreliable(const DrawnCriteria &criteria) {
-  const auto worst = std::ranges::max_element(
-      criteria.predictions, {}, [](const auto &own) { return std::fmax(own.paretoShape, 0); });
-  return fmt::format("Pareto k is over {:.2f} for {} of {} observations ({:.2f} for {}), so LOO "
-                     "and WAIC may be too optimistic",
-                     mostParetoShape(criteria), countUnreliable(criteria),
-                     criteria.predictions.size(), worst->paretoShape,
-                     printable(criteria.observations[worst - criteria.predictions.begin()]));
+std::vector<std::string> cautionsOn(const DrawnCriteria &criteria) {
+  std::vector<std::string> cautions;
+  const double most = std::min(1 - 1 / std::log10(static_cast<double>(criteria.draws)), 0.7);
+  const auto shapeOf = [](const runtime::Prediction &own) { return std::fmax(own.paretoShape, 0); };
+  if (const auto count = std::ranges::count_if(
+          criteria.predictions, [&](double k) { return k > most; }, shapeOf)) {
+    const auto worst = std::ranges::max_element(criteria.predictions, {}, shapeOf);
+    cautions.push_back(fmt::format("Pareto k is over {:.2f} for {} of {} observations ({:.2f} for "
+                                   "{}), so LOO and WAIC may be too optimistic",
+                                   most, count, criteria.predictions.size(), worst->paretoShape,
+                                   criteria.observations[worst - criteria.predictions.begin()]));
+  }
+  if (!criteria.conditionalOn.empty())
+    cautions.push_back(fmt::format(
+        "LOO and WAIC are given the latent `{}`, and too optimistic where one observation fixes it",
+        criteria.conditionalOn));
+  if (!criteria.marginalFault.empty())
+    cautions.push_back("No marginal likelihood, as " + criteria.marginalFault);
+  std::ranges::transform(cautions, cautions.begin(), printable);
+  return cautions;
 }
 
 std::string describeCriteria(const DrawnCriteria &criteria) {
@@ -94,15 +96,15 @@ std::string describeCriteria(const DrawnCriteria &criteria) {
       "WAIC {:.2f} (se {:.2f}, p_waic {:.2f}); elpd_loo {:.2f} (se {:.2f}, p_loo {:.2f})\n",
       -2 * waic.value, 2 * waic.error, fitted - waic.value, loo.value, loo.error,
       fitted - loo.value);
-  if (countUnreliable(criteria) > 0)
-    text += describeUnreliable(criteria) + "\n";
-  if (!criteria.marginalFault.empty())
-    return text + fmt::format("No marginal likelihood, as {}\n", printable(criteria.marginalFault));
-  return text +
-         fmt::format("Log marginal likelihood {:.3f} ({})\n", criteria.logMarginalLikelihood,
-                     std::isnan(criteria.marginalError)
-                         ? "by INLA"
-                         : fmt::format("by bridge sampling, error {:.3f}", criteria.marginalError));
+  if (criteria.marginalFault.empty())
+    text +=
+        fmt::format("Log marginal likelihood {:.3f} ({})\n", criteria.logMarginalLikelihood,
+                    std::isnan(criteria.marginalError)
+                        ? "by INLA"
+                        : fmt::format("by bridge sampling, error {:.3f}", criteria.marginalError));
+  for (const std::string &caution : cautionsOn(criteria))
+    text += caution + "\n";
+  return text;
 }
 
 } // namespace lacewing

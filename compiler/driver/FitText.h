@@ -16,12 +16,7 @@ namespace lacewing {
 /// How the fit was made, in a line or a few, and then its verdict.
 [[nodiscard]] std::string describeOutcome(const Fit &fit);
 [[nodiscard]] std::string describeCriteria(const DrawnCriteria &criteria);
-
-/// The Pareto shape past which a leave-one-out estimate from that many draws is unreliable, and the
-/// number of observations that pass it.
-[[nodiscard]] double mostParetoShape(const DrawnCriteria &criteria);
-[[nodiscard]] std::size_t countUnreliable(const DrawnCriteria &criteria);
-/// A sentence on them, if there are any.
-[[nodiscard]] std::string describeUnreliable(const DrawnCriteria &criteria);
+/// A line for each way in which they fall short.
+[[nodiscard]] std::vector<std::string> cautionsOn(const DrawnCriteria &criteria);
 
 } // namespace lacewing

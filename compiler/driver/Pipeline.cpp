@@ -75,6 +75,10 @@ ir::Program compileProgram(const ast::File &file, const Dataset &data, const Bin
   inlineComputations(program);
   keepInChain(program, needs.sampled);
   separatePredictive(program);
+  if (needs.asWritten) {
+    attachSolverBodies(program);
+    return program;
+  }
   // After those two, so that a bound is seen through a node that only renames a parameter, and a
   // node that informs nothing puts no bound on its parents.
   absorbBounds(program);

@@ -12,6 +12,8 @@ struct Needs {
   bool distributionFunctions = false;
   /// Variables that stay in the chain even if no data inform them.
   std::set<std::string> sampled;
+  /// Each term with its own conditions. Such a program can be evaluated, but not fitted.
+  bool asWritten = false;
 };
 
 /// The passes from syntax to the program that is planned, in order. Throws InputError.

@@ -78,6 +78,7 @@ std::string criteriaObject(const DrawnCriteria &criteria) {
   using runtime::Prediction;
   return object.add("elpd_loo", json::number(totalOf(criteria.predictions, &Prediction::loo).value))
       .add("waic", json::number(-2 * totalOf(criteria.predictions, &Prediction::waic).value))
+      .add("conditional_on", json::text(criteria.conditionalOn))
       .add("no_marginal_likelihood", json::text(criteria.marginalFault))
       .compact();
 }
@@ -198,6 +199,7 @@ RunRecord readMembers(Value run, const fs::path &folder) {
     fit.criteria.emplace().draws = countOf(criteria["draws"]);
     for (const auto &[name, figure] : kDrawnFigures)
       *fit.criteria.*figure = numberOf(criteria[name]);
+    fit.criteria->conditionalOn = textOf(criteria["conditional_on"]);
     fit.criteria->marginalFault = textOf(criteria["no_marginal_likelihood"]);
   }
   for (const std::string &line : textsOf(run["plan"]))

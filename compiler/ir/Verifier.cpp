@@ -43,6 +43,7 @@ void verifyComputations(const Program &program, std::span<const Computation> pla
   for (const Computation &plate : plates) {
     const PlateCheck check{program, plate.origin, plate.count};
     check.expressions({plate.value, plate.target});
+    check.expect(plate.stored || !plate.block, "a block could be inlined");
     if (plate.block)
       check.expect(std::ssize(plate.block->results) == plate.count, "a block has the wrong length");
     else

@@ -105,11 +105,8 @@ std::string cautionsOf(const Candidate &fit) {
   };
   if (!fit.verdict.trusted)
     add(fit.verdict.text);
-  if (countUnreliable(own) > 0)
-    add(describeUnreliable(own));
-  if (!own.marginalFault.empty())
-    add("no marginal likelihood, as " + own.marginalFault);
-  else if (own.marginalError > 0.02)
+  std::ranges::for_each(cautionsOn(own), add);
+  if (own.marginalError > 0.02)
     add(fmt::format("log_ml has a Monte Carlo error of {:.2f}", own.marginalError));
   return text;
 }

@@ -1,7 +1,6 @@
 #include "compiler/posterior/Criteria.h"
 
-#include "compiler/analysis/Likelihood.h"
-#include "compiler/posterior/Evaluation.h"
+#include "compiler/posterior/LatentStates.h"
 #include "compiler/posterior/MarginalLikelihood.h"
 #include "compiler/posterior/Problems.h"
 #include "runtime/diagnostics/CentredChains.h"
@@ -17,9 +16,11 @@ namespace {
 struct ObservedProgram {
   ir::Program program;
   Likelihood likelihood;
+  LatentStates latent;
 
-  explicit ObservedProgram(const Study &study)
-      : program(compileAgain(study, {.observations = true})), likelihood(addLikelihood(program)) {
+  ObservedProgram(const Study &study, const JointDraws &draws)
+      : program(compileAgain(study, {.observations = true})), likelihood(addLikelihood(program)),
+        latent(study, program, likelihood, draws) {
     if (!likelihood.fault.empty() || likelihood.cells.empty())
       Diagnostic(problem::kNoCriteria, {},
                  likelihood.fault.empty() ? "nothing is observed" : likelihood.fault)
@@ -31,6 +32,22 @@ struct ObservedProgram {
     return program.arrays[array].elementName(offset);
   }
 };
+
+/// Sets `values` to a row for each draw, of the log likelihoods of `count` observations from
+/// `first`, and adds their share to the deviance of each draw.
+void evaluateBlock(const ObservedProgram &observed, const JointDraws &draws, std::size_t first,
+                   std::size_t count, std::vector<double> &values, std::span<double> deviances) {
+  const auto cells = std::span(observed.likelihood.cells).subspan(first, count);
+  Evaluation evaluation(observed.program, {cells.begin(), cells.end()}, draws);
+  LatentStates::Sums sums(observed.latent, first, count, draws);
+  values.resize(count * draws.count());
+  for (std::size_t draw = 0; draw < draws.count(); ++draw) {
+    const std::span row = std::span(values).subspan(draw * count, count);
+    std::ranges::copy(evaluation.at(draws[draw], draw), row.begin());
+    deviances[draw] -= 2 * std::reduce(row.begin(), row.end());
+    sums.apply(draws[draw], row);
+  }
+}
 
 /// `values` has a row for each draw, and a column for each of `predictions`.
 void predictColumns(std::span<const double> values, std::span<runtime::Prediction> predictions,
@@ -68,16 +85,9 @@ std::vector<double> predictAll(const ObservedProgram &observed, const JointDraws
        first += block) {
     watch.progress("leaving each observation out",
                    static_cast<double>(first) / static_cast<double>(predictions.size()));
-    const auto cells = std::span(observed.likelihood.cells)
-                           .subspan(first, std::min(block, predictions.size() - first));
-    Evaluation evaluation(observed.program, {cells.begin(), cells.end()}, draws);
-    values.resize(cells.size() * draws.count());
-    for (std::size_t draw = 0; draw < draws.count(); ++draw) {
-      const std::span<const double> row = evaluation.at(draws[draw], draw);
-      std::ranges::copy(row, &values[draw * cells.size()]);
-      deviances[draw] -= 2 * std::reduce(row.begin(), row.end());
-    }
-    predictColumns(values, predictions.subspan(first, cells.size()), threads);
+    const std::size_t count = std::min(block, predictions.size() - first);
+    evaluateBlock(observed, draws, first, count, values, deviances);
+    predictColumns(values, predictions.subspan(first, count), threads);
   }
   return deviances;
 }
@@ -103,8 +113,9 @@ DrawnCriteria findCriteria(const Study &study, const FitOptions &options, const 
                            const JointDraws &draws, const runtime::Watch &watch) {
   if (draws.count() < 2)
     Diagnostic(problem::kNoCriteria, {}, "there are too few draws").raise();
-  const ObservedProgram observed(study);
-  DrawnCriteria criteria{.draws = static_cast<std::int64_t>(draws.count())};
+  const ObservedProgram observed(study, draws);
+  DrawnCriteria criteria{.conditionalOn = observed.latent.unsummed,
+                         .draws = static_cast<std::int64_t>(draws.count())};
   for (const auto [array, offset] : observed.likelihood.observations) {
     criteria.observations.push_back(observed.nameOf(criteria.values.size()));
     criteria.values.push_back(observed.program.valuesOf(observed.program.arrays[array])[offset]);
@@ -131,11 +142,16 @@ DrawnCriteria findCriteria(const Study &study, const FitOptions &options, const 
 }
 
 std::vector<runtime::Series> findLogLikelihoods(const Study &study, const JointDraws &draws) {
-  const ObservedProgram observed(study);
-  std::vector<runtime::Series> series =
-      evaluateCells(observed.program, observed.likelihood.cells, draws, 0);
-  for (std::size_t k = 0; k < series.size(); ++k)
-    series[k].name = observed.nameOf(k);
+  const ObservedProgram observed(study, draws);
+  const std::size_t count = observed.likelihood.cells.size();
+  std::vector<double> values, deviances(draws.count());
+  evaluateBlock(observed, draws, 0, count, values, deviances);
+  std::vector<runtime::Series> series;
+  for (std::size_t k = 0; k < count; ++k) {
+    series.push_back({observed.nameOf(k), std::vector<std::vector<double>>(draws.chains.size())});
+    for (std::size_t draw = 0; draw < draws.count(); ++draw)
+      series.back().chains[draw / draws.length()].push_back(values[draw * count + k]);
+  }
   return series;
 }
 
