@@ -1,52 +1,57 @@
 #include "runtime/diagnostics/Ranks.h"
 
+#include "runtime/math/Limits.h"
 #include "runtime/math/Special.h"
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
 namespace lacewing::runtime {
 namespace {
 
-struct KeyedIndex {
-  std::uint32_t key;
-  std::uint32_t index;
+/// Divides the range of some draws evenly among integers of two digits, which keeps their order.
+class CoarseKey {
+public:
+  static constexpr int kDigitBits = 11;
+  static constexpr std::uint32_t kRadix = 1U << kDigitBits;
+
+  explicit CoarseKey(std::span<const double> draws) {
+    double most = -kInfinity;
+    for (const double x : draws) {
+      least = std::min(least, x);
+      most = std::max(most, x);
+    }
+    scale = (kRadix * kRadix - 1) / (most - least);
+  }
+  /// If not, there are no keys: the draws are equal, or their range overflows.
+  [[nodiscard]] bool exists() const { return isPositiveFinite(scale); }
+  std::uint32_t operator()(double x) const {
+    return static_cast<std::uint32_t>((x - least) * scale);
+  }
+
+private:
+  double least = kInfinity;
+  double scale;
 };
 
-/// An integer that orders values as single precision does.
-std::uint32_t coarseKey(double value) {
-  const auto bits = std::bit_cast<std::int32_t>(static_cast<float>(value));
-  return static_cast<std::uint32_t>(bits ^ (bits >> 31 | INT32_MIN));
-}
-
 /// Least-significant-digit radix sort.
-void sortByKey(std::vector<KeyedIndex> &items) {
-  constexpr int kDigitBits = 11;
-  constexpr std::uint32_t kRadix = 1U << kDigitBits;
-  std::vector<KeyedIndex> moved(items.size());
-  for (int shift = 0; shift < 32; shift += kDigitBits) {
-    std::array<std::uint32_t, kRadix> starts{};
-    for (const KeyedIndex &item : items)
-      ++starts[(item.key >> shift) % kRadix];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const KeyedIndex &item : items)
-      moved[starts[(item.key >> shift) % kRadix]++] = item;
-    items.swap(moved);
+void sortByKey(std::span<const double> draws, CoarseKey keyOf, std::span<IndexedDraw> sorted) {
+  constexpr std::uint32_t kRadix = CoarseKey::kRadix;
+  std::array<std::uint32_t, kRadix> low{}, high{};
+  for (const double x : draws) {
+    const std::uint32_t key = keyOf(x);
+    ++low[key % kRadix];
+    ++high[key / kRadix];
   }
-}
-
-/// Calls visit(begin, end) for each maximal run of items whose `member` is equal.
-template <typename Items, typename Member, typename Visit>
-void forEachRun(const Items &items, Member member, Visit visit) {
-  for (std::size_t begin = 0, end = 0; begin < items.size(); begin = end) {
-    end = begin + 1;
-    while (end < items.size() && items[end].*member == items[begin].*member)
-      ++end;
-    visit(begin, end);
-  }
+  std::exclusive_scan(low.begin(), low.end(), low.begin(), 0U);
+  std::exclusive_scan(high.begin(), high.end(), high.begin(), 0U);
+  std::vector<std::uint32_t> order(draws.size());
+  for (std::uint32_t i = 0; i < draws.size(); ++i)
+    order[low[keyOf(draws[i]) % kRadix]++] = i;
+  for (const std::uint32_t i : order)
+    sorted[high[keyOf(draws[i]) / kRadix]++] = {draws[i], i};
 }
 
 double normalScore(double rank, std::size_t count) {
@@ -69,33 +74,40 @@ std::span<const double> untiedScores(std::size_t count) {
 } // namespace
 
 std::vector<IndexedDraw> sortDraws(std::span<const double> draws) {
-  // Taken relative to one of them, few different draws share a key, whatever their location.
-  const double origin = !draws.empty() && std::isfinite(draws.back()) ? draws.back() : 0;
-  std::vector<KeyedIndex> order(draws.size());
-  for (std::uint32_t i = 0; i < draws.size(); ++i)
-    order[i] = {coarseKey(draws[i] - origin), i};
-  sortByKey(order);
-
   std::vector<IndexedDraw> sorted(draws.size());
-  for (std::size_t i = 0; i < draws.size(); ++i)
-    sorted[i] = {draws[order[i].index], order[i].index};
-  forEachRun(order, &KeyedIndex::key, [&](std::size_t begin, std::size_t end) {
-    const auto run = std::span(sorted).subspan(begin, end - begin);
-    if (!std::ranges::is_sorted(run, {}, &IndexedDraw::value))
-      std::ranges::sort(run, {}, &IndexedDraw::value);
-  });
+  const CoarseKey keyOf(draws);
+  if (!keyOf.exists()) {
+    for (std::uint32_t i = 0; i < draws.size(); ++i)
+      sorted[i] = {draws[i], i};
+    if (!std::ranges::is_sorted(draws))
+      std::ranges::sort(sorted, {}, &IndexedDraw::value);
+    return sorted;
+  }
+  sortByKey(draws, keyOf, sorted);
+  // Only draws that share a key can still be out of order, and few do.
+  for (auto next = sorted.begin();
+       (next = std::ranges::is_sorted_until(next, sorted.end(), {}, &IndexedDraw::value)) !=
+       sorted.end();) {
+    const auto shares = [&, key = keyOf(next->value)](const IndexedDraw &draw) {
+      return keyOf(draw.value) == key;
+    };
+    const auto first = std::find_if_not(std::reverse_iterator(next), sorted.rend(), shares).base();
+    next = std::ranges::sort(first, std::find_if_not(next, sorted.end(), shares), {},
+                             &IndexedDraw::value);
+  }
   return sorted;
 }
 
 std::vector<IndexedDraw> foldDraws(std::span<const IndexedDraw> sorted, double centre) {
-  // The farthest draw left is always at one of the two ends.
+  // The farthest draw left is always at one of the two ends. Which one is a toss-up, so it is
+  // picked by arithmetic and not by a branch.
   std::vector<IndexedDraw> folded(sorted.size());
   std::size_t low = 0;
   for (std::size_t left = sorted.size(); left-- > 0;) {
-    const bool lowIsFarther = centre - sorted[low].value > sorted[low + left].value - centre;
-    const IndexedDraw &farthest = sorted[low + (lowIsFarther ? 0 : left)];
+    const std::size_t lowIsFarther = centre - sorted[low].value > sorted[low + left].value - centre;
+    const IndexedDraw &farthest = sorted[low + (left & (lowIsFarther - 1))];
     folded[left] = {std::abs(farthest.value - centre), farthest.index};
-    low += lowIsFarther ? 1 : 0;
+    low += lowIsFarther;
   }
   return folded;
 }
@@ -111,13 +123,18 @@ double quantileOf(std::span<const IndexedDraw> sorted, double probability) {
 std::vector<double> normalScores(std::span<const IndexedDraw> sorted) {
   const std::span<const double> untied = untiedScores(sorted.size());
   std::vector<double> scores(sorted.size());
-  forEachRun(sorted, &IndexedDraw::value, [&](std::size_t begin, std::size_t end) {
+  for (std::size_t begin = 0, end = 1; begin < sorted.size(); begin = end++) {
+    scores[sorted[begin].index] = untied[begin];
+    while (end < sorted.size() && sorted[end].value == sorted[begin].value)
+      ++end;
+    if (end - begin == 1)
+      continue;
     const double score = (end - begin) % 2 == 1
                              ? untied[(begin + end) / 2]
                              : normalScore((begin + end + 1) / 2.0, sorted.size());
     for (std::size_t i = begin; i < end; ++i)
       scores[sorted[i].index] = score;
-  });
+  }
   return scores;
 }
 

@@ -97,13 +97,21 @@ void KeptDraws::deriveRows(std::size_t chain, Rows rows, Columns columns,
 void KeptDraws::readBlock(Columns columns, std::int64_t stride, std::vector<double> &block) const {
   const std::size_t height = tables.size() * (length() / stride);
   block.resize(columns.count * height);
-  std::size_t draw = 0;
+  // Rows are turned into columns a few at a time, so that each write fills whole cache lines.
+  constexpr std::size_t kTile = 16;
+  std::vector<double> tile(kTile * columns.count);
+  std::size_t count = 0;
+  const auto visit = [&](std::span<const double> row) {
+    std::ranges::copy(row, &tile[count % kTile * row.size()]);
+    if (++count % kTile != 0 && count != height)
+      return;
+    const std::size_t first = (count - 1) / kTile * kTile;
+    for (std::size_t k = 0; k < row.size(); ++k)
+      for (std::size_t draw = first; draw < count; ++draw)
+        block[k * height + draw] = tile[(draw - first) * row.size() + k];
+  };
   for (std::size_t chain = 0; chain < tables.size(); ++chain)
-    readRows(chain, {stride - 1, length(), stride}, columns, [&](std::span<const double> row) {
-      double *out = block.data() + draw++;
-      for (std::size_t k = 0; k < row.size(); ++k)
-        out[k * height] = row[k];
-    });
+    readRows(chain, {stride - 1, length(), stride}, columns, visit);
 }
 
 /// Narrow blocks stay in the cache, but each block costs a pass over a file.

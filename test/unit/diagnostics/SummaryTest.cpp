@@ -1,6 +1,8 @@
 // Expected values are from the R package posterior 1.4, on the same draws.
 #include "runtime/diagnostics/Summary.h"
 
+#include "runtime/diagnostics/Ranks.h"
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -154,6 +156,20 @@ TEST(Summary, HandlesAlmostNoDraws) {
   const Summary single = summaryOf(Draws(1, {2.5}));
   EXPECT_EQ(single.q975, 2.5);
   EXPECT_THAT(single.sd, IsNan());
+}
+
+TEST(Summary, SortsDrawsThatOneOutlierCrowdsTogether) {
+  for (const double outlier : {1e3, -1e6, 1e300, kInfinity}) {
+    std::vector<double> draws = autoregression(1, 3000, 0)[0];
+    draws[17] = outlier;
+    std::vector<double> sorted;
+    for (const auto [value, index] : sortDraws(draws)) {
+      EXPECT_EQ(value, draws[index]);
+      sorted.push_back(value);
+    }
+    std::ranges::sort(draws);
+    EXPECT_EQ(sorted, draws);
+  }
 }
 
 TEST(Summary, CutsChainsToTheShortest) { EXPECT_EQ(summaryOf({{1, 2, 100}, {3, 6}}).mean, 3); }
