@@ -19,7 +19,6 @@ public:
   /// Puts the recipe on disk, if there is a folder.
   void announce(bool spareEarlier) {
     origin.seconds["read"] = stopwatch.lap();
-    catchInterrupts(true);
     if (folder)
       folder->announce(withOrigin({.status = Fit::Status::Running, .seed = options.seed}, origin),
                        spareEarlier);
@@ -33,6 +32,7 @@ public:
     origin.codings = showCodings(program, study.data);
     if (!options.criteria)
       study = {}; // the program has its own copy of the data
+    catchInterrupts(true);
     Fitter fitter(std::move(program), options, warnings);
     std::optional<KeptRun> keeper;
     if (folder)

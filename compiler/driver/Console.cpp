@@ -9,6 +9,19 @@ namespace {
 
 std::atomic<bool> interruptFlag = false;
 
+/// Programs such as `timeout` send a signal twice at once, which counts as one.
+void stopThenEnd(int signal) {
+  using Clock = std::chrono::steady_clock;
+  static std::atomic<Clock::time_point> first;
+  Clock::time_point earlier;
+  interruptFlag = true;
+  if (!first.compare_exchange_strong(earlier, Clock::now()) &&
+      Clock::now() - earlier > std::chrono::milliseconds(200)) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+}
+
 } // namespace
 
 void flushWarnings(Warnings &warnings) {
@@ -37,13 +50,11 @@ bool reportingErrors(Warnings &warnings, const std::function<void()> &work) {
 
 void catchInterrupts(bool secondEnds) {
   struct sigaction action{};
-  action.sa_handler = [](int) { interruptFlag = true; };
-  action.sa_flags = secondEnds ? static_cast<int>(SA_RESETHAND | SA_RESTART) : 0;
+  action.sa_handler = secondEnds ? stopThenEnd : +[](int) { interruptFlag = true; };
+  action.sa_flags = secondEnds ? SA_RESTART : 0;
   sigaction(SIGINT, &action, nullptr);
   if (secondEnds)
     sigaction(SIGTERM, &action, nullptr);
-  // A write past the limit on a file's size then fails like any other.
-  std::signal(SIGXFSZ, SIG_IGN);
 }
 
 std::atomic<bool> &interrupted() { return interruptFlag; }

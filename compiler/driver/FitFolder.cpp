@@ -180,6 +180,8 @@ Fit readFit(const fs::path &folder) {
     fit.notes.emplace_back(
         "a later run in this folder has too little to replace this fit; if it is "
         "not still running, `lacewing resume` goes on with it");
+  else if (fit.status == Fit::Status::Stopped)
+    fit.notes.emplace_back("this fit was stopped early; `lacewing resume` goes on with it");
   if (fit.status == Fit::Status::Running) {
     fit.verdict = unfinishedVerdict();
     summariseChains(folder, fit);

@@ -33,13 +33,14 @@ double iterationsAllowed(const ir::Program &program, const Plan &plan) {
   return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
 }
 
-/// The aim once that many extensions have begun. Of fixed lengths in a row, only the last counts.
+/// The aim once that many extensions have begun. A fixed length gives way to a shorter one after
+/// it.
 Extension aimOf(const FitOptions &options, std::size_t begun) {
   Extension aim{options.draws, options.ess};
   for (const Extension &next : std::span(options.extensions).first(begun))
     aim = {next.draws, next.ess ? next.ess : aim.ess};
   for (; aim.draws && begun < options.extensions.size() && options.extensions[begun].draws; ++begun)
-    aim.draws = options.extensions[begun].draws;
+    aim.draws = std::min(aim.draws, options.extensions[begun].draws);
   return aim;
 }
 

@@ -48,7 +48,7 @@ class Case:
         return [self.program, "resume", self.folder, "--threads", str(chance.randint(1, 4))]
 
     def interrupt(self, command, delay, how):
-        """Signals it that long after the recipe is on disk. Returns whether it was still running."""
+        """Signals it that long after the recipe is on disk. Returns whether it is unfinished."""
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while process.poll() is None and not (self.folder / "run.json").exists():
             time.sleep(0.001)
@@ -58,6 +58,8 @@ class Case:
         assert status in (0, 3, 130, -how), (command, status)
         summary = subprocess.run([self.program, "summary", self.folder], capture_output=True)
         assert summary.returncode in (0, 3), summary.stderr
+        if (self.folder / "next-run.json").exists():
+            return True
         return json.loads((self.folder / "run.json").read_text())["status"] != "finished"
 
     def check(self, chance, how, counts):
