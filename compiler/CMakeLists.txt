@@ -18,7 +18,16 @@ target_include_directories(lacewing_driver SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_definitions(lacewing_driver PRIVATE LACEWING_VERSION="${PROJECT_VERSION}")
 
 lacewing_library(posterior lacewing_driver)
-lacewing_library(cli lacewing_posterior CLI11::CLI11)
+lacewing_library(report lacewing_posterior lacewing_plot)
+target_include_directories(lacewing_report SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+# Embeds the style sheet and script of a report in the program.
+foreach(kind css js)
+  file(READ report/report.${kind} report_${kind})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS report/report.${kind})
+endforeach()
+configure_file(report/Assets.cpp.in ReportAssets.cpp @ONLY)
+target_sources(lacewing_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ReportAssets.cpp)
+lacewing_library(cli lacewing_report lacewing_posterior CLI11::CLI11)
 
 add_executable(lacewing Main.cpp)
 target_link_libraries(lacewing lacewing_cli)

@@ -3,6 +3,7 @@
 #include "compiler/cli/Commands.h"
 #include "compiler/cli/KeptCommands.h"
 #include "compiler/cli/Problems.h"
+#include "compiler/cli/ReportCommand.h"
 #include "compiler/driver/RunRecord.h"
 
 #include <CLI/CLI.hpp>
@@ -233,6 +234,11 @@ private:
     addKept("compare", "Rank kept fits by how well they predict", compareCommand, 1, 100)
         .get_option("DIR")
         ->allow_extra_args(true);
+    CLI::App &report = addKept("report", "Write a page on a kept fit, or on INLA against MCMC",
+                               reportCommand, 1, 2);
+    report.get_option("DIR")->allow_extra_args(true);
+    addOut(report, invocation, "FILE", "Write to this file, not to DIR/report.html");
+    report.add_flag("--overwrite", invocation.overwrite, "Replace a file that is not a report");
     CLI::App &exporting =
         addKept("export", "Write the draws of a kept fit for other programs", exportCommand);
     using Format = Invocation::Format;

@@ -1,6 +1,7 @@
 #include "runtime/math/Special.h"
 #include "runtime/plot/Mixing.h"
 #include "runtime/plot/Sample.h"
+#include "runtime/plot/Survival.h"
 
 #include <gmock/gmock.h>
 
@@ -105,6 +106,15 @@ TEST(Mixing, EnvelopeKeepsExcursions) {
 
 TEST(Mixing, Correlation) {
   EXPECT_NEAR(correlationOf(Chains{{1, 2}, {3, NAN}}, Chains{{1, 3}, {2, 7}}), 0.5, 1e-12);
+}
+
+TEST(Survival, CensoredValuesStayAtRiskThroughTheirTime) {
+  const auto steps =
+      kaplanMeier(std::vector<double>{4, 1, 2, 2, 2, 7}, {false, false, true, false, false, true});
+  ASSERT_EQ(steps.size(), 3);
+  EXPECT_EQ(steps[1].time, 2);
+  EXPECT_DOUBLE_EQ(steps[1].survival, 5.0 / 6 * 3 / 5);
+  EXPECT_DOUBLE_EQ(steps[2].survival, 0.25);
 }
 
 } // namespace
