@@ -27,7 +27,11 @@ foreach(kind css js)
 endforeach()
 configure_file(report/Assets.cpp.in ReportAssets.cpp @ONLY)
 target_sources(lacewing_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ReportAssets.cpp)
-lacewing_library(cli lacewing_report lacewing_posterior CLI11::CLI11)
+lacewing_library(script lacewing_posterior)
+lacewing_library(cli lacewing_report lacewing_script lacewing_posterior CLI11::CLI11)
 
 add_executable(lacewing Main.cpp)
 target_link_libraries(lacewing lacewing_cli)
+# The program stands in for `jags` when it is called by this name.
+add_custom_command(TARGET lacewing POST_BUILD
+  COMMAND ${CMAKE_COMMAND} -E create_symlink lacewing $<TARGET_FILE_DIR:lacewing>/lacewing-jags)

@@ -1,9 +1,14 @@
 #include "compiler/cli/CommandLine.h"
+#include "compiler/script/Programs.h"
 
 #include <csignal>
 
 int main(int argc, char **argv) {
   // A write past the limit on a file's size then fails like any other.
   std::signal(SIGXFSZ, SIG_IGN);
-  return lacewing::runCommandLine({argv + 1, argv + argc});
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  // So also through a link named `jags`, for clients that look for nothing else.
+  if (std::filesystem::path(argv[0]).filename().string().ends_with("jags"))
+    return lacewing::script::standInForJags(arguments);
+  return lacewing::runCommandLine(arguments);
 }

@@ -68,18 +68,14 @@ Cell addComputedPlate(Program &program, int origin, std::int64_t count, const Ex
   return first;
 }
 
-Likelihood addLikelihood(Program &program) {
-  // In a copy, since the program itself may have to sample censored values that are monitored.
-  Program integrated = program;
-  integrateCensored(integrated, {});
-  Likelihood likelihood{.fault = findFault(integrated)};
-
+Likelihood addLogDensities(Program &program, std::span<const Density> plates) {
+  Likelihood likelihood;
   struct Term {
     std::pair<int, std::int64_t> node;
     Cell cell;
   };
   std::vector<Term> terms;
-  for (const Density &plate : observedDensities(integrated)) {
+  for (const Density &plate : plates) {
     const Cell first = addComputedPlate(program, plate.origin, plate.count, plate.value);
     for (std::int32_t k = 0; k < plate.count; ++k)
       terms.push_back({{program.origins[plate.origin].array, plate.node.wholeAt(k)}, first + k});
@@ -106,6 +102,15 @@ Likelihood addLikelihood(Program &program) {
     for (const std::size_t observation : summed)
       likelihood.cells[observation] = next++;
   }
+  return likelihood;
+}
+
+Likelihood addLikelihood(Program &program) {
+  // In a copy, since the program itself may have to sample censored values that are monitored.
+  Program integrated = program;
+  integrateCensored(integrated, {});
+  Likelihood likelihood = addLogDensities(program, observedDensities(integrated));
+  likelihood.fault = findFault(integrated);
   return likelihood;
 }
 

@@ -23,6 +23,8 @@ struct Likelihood {
                                         const ir::Expr &value);
 
 [[nodiscard]] Likelihood addLikelihood(ir::Program &program);
+/// The same for the nodes of any plates.
+[[nodiscard]] Likelihood addLogDensities(ir::Program &program, std::span<const ir::Density> plates);
 
 /// Adds the scalar `deviance`: -2 times the sum of the observations' log densities.
 void addDeviance(ir::Program &program);

@@ -1,5 +1,6 @@
 #include "compiler/bind/Bind.h"
 
+#include "compiler/bind/DataBlock.h"
 #include "compiler/bind/Desugar.h"
 #include "compiler/bind/Problems.h"
 #include "compiler/bind/Stochastic.h"
@@ -262,12 +263,10 @@ void forgetObservations(const ast::File &file, const std::vector<ir::Relation> &
 Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
                const BindOptions &options) {
   std::vector<ir::Relation> model = ir::flatten(file.model);
-  std::vector<ir::Relation> block = ir::flatten(file.data);
   std::list<ast::Loop> addedLoops;
-  desugar(block, given, addedLoops);
   std::optional<Dataset> extended;
-  if (!block.empty())
-    runDataBlock(file, block, dialect, options.seed, extended.emplace(given));
+  if (!file.data.empty())
+    extended = withDataBlock(file, given, dialect, options.seed);
   desugar(model, extended ? *extended : given, addedLoops);
   if (options.ignoreObservations)
     forgetObservations(file, model, dialect, extended ? *extended : extended.emplace(given));
@@ -277,6 +276,15 @@ Reading readAs(Dialect dialect, const ast::File &file, const Dataset &given,
 }
 
 } // namespace
+
+Dataset withDataBlock(const ast::File &file, Dataset data, Dialect dialect, std::uint64_t seed) {
+  std::vector<ir::Relation> block = ir::flatten(file.data);
+  std::list<ast::Loop> addedLoops;
+  desugar(block, data, addedLoops);
+  if (!block.empty())
+    runDataBlock(file, block, dialect, seed, data);
+  return data;
+}
 
 ir::Program bindModel(const ast::File &file, const Dataset &data, const BindOptions &options) {
   if (const auto dialect = options.dialect ? options.dialect : evidentDialect(file, data))

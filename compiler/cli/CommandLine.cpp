@@ -5,6 +5,7 @@
 #include "compiler/cli/Problems.h"
 #include "compiler/cli/ReportCommand.h"
 #include "compiler/driver/RunRecord.h"
+#include "compiler/script/Programs.h"
 
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
@@ -169,6 +170,7 @@ public:
     app.require_subcommand(1);
     addModelCommands();
     addKeptCommands();
+    addScriptCommand();
   }
 
   /// Throws CLI::ParseError.
@@ -249,6 +251,18 @@ private:
                        "Add the log likelihood of each observation");
     addOut(exporting, invocation, "DIR", "Write to this folder, not to the fit's own");
     exporting.add_flag("--overwrite", invocation.overwrite, "Replace files of the same names");
+  }
+
+  void addScriptCommand() {
+    CLI::App &command =
+        add("script", "Run a JAGS, OpenBUGS or WinBUGS script",
+            [](Invocation &given, Warnings &warnings) {
+              return script::runScript(given.script, given.scriptSeed, given.fit.threads, warnings);
+            });
+    command.add_option("FILE", invocation.script, "The script")->required()->type_name("");
+    addNumber<std::int64_t>(command, "--seed", invocation.scriptSeed, 0, std::int64_t{1} << 53,
+                            "As if the script began with `set seed`");
+    addNumber(command, "--threads", invocation.fit.threads, 1, 1024, "Threads (all processors)");
   }
 
   std::map<const CLI::App *, Command> commands;

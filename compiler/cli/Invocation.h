@@ -21,6 +21,8 @@ struct Invocation {
   std::vector<std::filesystem::path> folders;
   Format format = Format::Coda;
   bool logLikelihoods = false;
+  std::filesystem::path script;
+  std::optional<std::uint64_t> scriptSeed;
 };
 
 } // namespace lacewing

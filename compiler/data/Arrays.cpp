@@ -82,8 +82,10 @@ void encodeTexts(std::span<const std::string> texts, DataArray &array) {
 
 void Destination::store(const std::string &name, DataArray array) {
   ++storedCount;
-  if (isGeneratorSetting(name))
+  if (isGeneratorSetting(name)) {
+    generatorSettings[name] = std::move(array);
     return;
+  }
   elementCount(array.extents, array.range);
   warnOfSimilarLabels(array, warnings);
   const auto [entry, isNew] = dataset.arrays.try_emplace(name);

@@ -25,7 +25,7 @@ void encodeTexts(std::span<const std::string> texts, DataArray &array);
 
 [[nodiscard]] std::string lowerCase(std::string text);
 
-/// Whether a name is one of JAGS's `.RNG.*` settings, which mean nothing to our generator.
+/// Whether a name is one of JAGS's `.RNG.*` settings, which are no part of the data.
 [[nodiscard]] inline bool isGeneratorSetting(std::string_view name) {
   return name.starts_with(".RNG.");
 }
@@ -35,6 +35,7 @@ struct Destination {
   Dataset &dataset;
   Warnings &warnings;
   std::size_t storedCount = 0;
+  decltype(Dataset::arrays) generatorSettings;
 
   /// Replaces an array of the same name, with a warning.
   void store(const std::string &name, DataArray array);

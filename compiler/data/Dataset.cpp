@@ -11,6 +11,8 @@ bool startsLikeR(Scanner scanner) {
          (scanner.takeName() && (scanner.at("[") || scanner.takeAssignment()));
 }
 
+} // namespace
+
 /// WinBUGS files have no extension of their own, so where it does not tell, the first tokens do.
 void readAnyFormat(const Source &source, ElementOrder order, Destination &destination) {
   const std::string extension = lowerCase(std::filesystem::path(source->name).extension().string());
@@ -24,8 +26,6 @@ void readAnyFormat(const Source &source, ElementOrder order, Destination &destin
   else
     readDelimitedTable(source, "\t;,| ", destination);
 }
-
-} // namespace
 
 void readData(const Source &source, Dataset &dataset, Warnings &warnings, ElementOrder order) {
   Destination destination{dataset, warnings};

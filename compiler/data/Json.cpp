@@ -54,8 +54,6 @@ private:
   void readField(json::field &field) {
     const char *key = field.key().raw();
     name = std::string_view(field.unescaped_key());
-    if (isGeneratorSetting(name))
-      return;
     array = {.range = rangeOf({key, std::strcspn(key, "\"")})};
     rank.reset();
     texts.clear();

@@ -5,6 +5,9 @@
 // One reader for each format of docs/data.md. Each throws InputError on bad input.
 namespace lacewing {
 
+/// Picks one of the readers below.
+void readAnyFormat(const Source &source, ElementOrder order, Destination &destination);
+
 /// Any series of R assignments, R or WinBUGS lists, and WinBUGS rectangular tables.
 void readRData(const Source &source, ElementOrder order, Destination &destination);
 

@@ -26,6 +26,10 @@ public:
   /// Those of the kept draws; the options must ask for them.
   [[nodiscard]] JointDraws jointDraws() const { return sampling->jointDraws(); }
 
+  /// Drops all chains but the first `count`, and forgets the draws so far.
+  void keepChains(std::size_t count) { sampling->chains->keepFirst(count); }
+  [[nodiscard]] const Verdict &verdict() const { return fit.verdict; }
+
   [[nodiscard]] Fit result() const;
   /// The same, after which the fit cannot go on.
   [[nodiscard]] Fit takeResult();

@@ -14,8 +14,6 @@ namespace {
 using ir::Cell;
 
 constexpr double kDefaultEss = 1000;
-/// Enough for the diagnostics themselves to be believed.
-constexpr double kEssOfFixedRun = 400;
 constexpr std::int64_t kDefaultWarmup = 300;
 /// About what NUTS takes for an effective draw, on a posterior that is far from normal.
 constexpr double kEvaluationsOfNuts = 200;

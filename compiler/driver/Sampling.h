@@ -5,6 +5,9 @@
 
 namespace lacewing {
 
+/// Enough for the diagnostics themselves to be believed.
+inline constexpr double kEssOfFixedRun = 400;
+
 /// The chains of one plan, from their compilation to their verdict.
 class Sampling {
 public:

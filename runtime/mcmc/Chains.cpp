@@ -160,6 +160,13 @@ void Chains::forgetDraws() {
   }
 }
 
+void Chains::keepFirst(std::size_t count) {
+  chains.resize(std::min(count, chains.size()));
+  kept = KeptDraws(chains.size(), model.recorded.size(),
+                   model.derivation ? &*model.derivation : nullptr, threads);
+  forgetDraws();
+}
+
 void Chains::beginWarmup(std::int64_t iterations) {
   forgetDraws();
   warmupEnd = chains[0]->iteration + iterations;

@@ -45,6 +45,8 @@ public:
   /// This and draw() return false if the watch stops them, and may then be called again.
   bool finishWarmup();
   void forgetDraws();
+  /// Drops the other chains, and the draws of all.
+  void keepFirst(std::size_t count);
   /// Finishes warm-up, and goes on until each chain has kept `count` draws.
   bool draw(std::int64_t count, std::string_view stage);
   /// Drops every other draw, now and from now on.

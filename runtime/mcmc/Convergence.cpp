@@ -18,20 +18,6 @@ constexpr std::int64_t kShortestRun = 100;
 constexpr double kPoorEfficiency = 0.08;
 constexpr int kMostRetunes = 3;
 
-/// A diagnostic that is undefined, as for a constant or a rare indicator, is skipped.
-double shortfallOf(const Summary &summary, double ess, double rhat) {
-  // R-hat's excess over 1 falls about as the inverse of the length.
-  const double excess = (summary.rhat - 1) / (rhat - 1);
-  return std::fmax(std::fmax(ess / summary.essBulk, ess / summary.essTail), std::fmax(excess, 0));
-}
-
-/// As in the sum of a centred vector, or of shares.
-bool isRoundingError(const Summary &summary, std::span<const double> draws) {
-  // What is left when large numbers cancel has few significant bits.
-  const auto isResidue = [](double x) { return std::abs(x) < 1e-10 && static_cast<float>(x) == x; };
-  return summary.sd < 1e-13 * std::abs(summary.mean) || std::ranges::all_of(draws, isResidue);
-}
-
 class Assessor {
 public:
   Assessor(const Chains &run, const ChainModel &description, const StoppingRule &target,
@@ -200,6 +186,18 @@ Ending runChains(Chains &chains, const StoppingRule &rule, Assessor &assessor, P
 }
 
 } // namespace
+
+double shortfallOf(const Summary &summary, double ess, double rhat) {
+  // R-hat's excess over 1 falls about as the inverse of the length.
+  const double excess = (summary.rhat - 1) / (rhat - 1);
+  return std::fmax(std::fmax(ess / summary.essBulk, ess / summary.essTail), std::fmax(excess, 0));
+}
+
+bool isRoundingError(const Summary &summary, std::span<const double> draws) {
+  // What is left when large numbers cancel has few significant bits.
+  const auto isResidue = [](double x) { return std::abs(x) < 1e-10 && static_cast<float>(x) == x; };
+  return summary.sd < 1e-13 * std::abs(summary.mean) || std::ranges::all_of(draws, isResidue);
+}
 
 Assessment runUntilConverged(Chains &chains, const ChainModel &model, const StoppingRule &rule,
                              Progress &progress) {

@@ -46,6 +46,12 @@ struct Assessment {
   }
 };
 
+/// How many times more draws it seems to need to meet both targets. A diagnostic that is undefined,
+/// as for a constant or a rare indicator, is skipped.
+[[nodiscard]] double shortfallOf(const Summary &summary, double ess, double rhat);
+/// Whether the draws vary by rounding alone, as does the sum of a centred vector, or of shares.
+[[nodiscard]] bool isRoundingError(const Summary &summary, std::span<const double> draws);
+
 /// All that runUntilConverged() remembers while the chains run, so that it can go on from a
 /// checkpoint.
 struct Progress {
