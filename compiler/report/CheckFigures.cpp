@@ -125,17 +125,19 @@ std::string observationFigure(const Replicated &variable) {
   drawTests(chart, places, tests);
   return chart.figure(
       "Observations, from the lowest prediction up",
-      fmt::format("{} of {} ({:.0f}%) are inside their intervals{}", withCommas(inside),
-                  withCommas(all.size()), 100.0 * inside / all.size(),
+      fmt::format("{} of {} ({:.0f}%) are inside{}", withCommas(inside), withCommas(all.size()),
+                  100.0 * inside / all.size(),
                   tests.size() < all.size() ? fmt::format("; {} are drawn", tests.size()) : ""),
       kCheckRows);
 }
 
 /// Any model gets the share of ones about right, so this asks whether it does so in groups.
 std::string calibrationFigure(const Replicated &variable) {
-  // Simulations that chose the groups would differ between them by chance alone.
+  // Groups must be chosen neither by the data nor by the simulations that are tested in them.
   const std::span<const std::vector<double>> replicates = variable.replicates;
-  const std::vector<std::size_t> order = orderByPrediction(replicates.first(replicates.size() / 2));
+  const std::vector<std::size_t> order =
+      variable.closelyFitted ? evenlySpread(variable.values.size(), variable.values.size())
+                             : orderByPrediction(replicates.first(replicates.size() / 2));
   const std::size_t groups = std::clamp<std::size_t>(order.size() / 15, 1, 10);
   std::vector<Tested> tests;
   std::vector<double> places;
@@ -153,7 +155,9 @@ std::string calibrationFigure(const Replicated &variable) {
   }
   Chart chart(Scale::marked({0.5, groups + 0.5}, true), Scale::marked(rangeOf(tests).padded(0.05)));
   drawTests(chart, places, tests);
-  return chart.figure("Share of ones", "In equal groups, from the lowest prediction up",
+  return chart.figure("Share of ones",
+                      variable.closelyFitted ? "In equal groups, in the order of the data"
+                                             : "In equal groups, from the lowest prediction up",
                       kCheckRows);
 }
 
@@ -177,7 +181,7 @@ std::string survivalFigure(const Replicated &variable) {
   chart.pen("line bold data").line(stepsOf(variable.values, variable.censored));
   return chart.figure(
       "Share that exceed each value",
-      fmt::format("{} of {} values are censored. The dark line is their Kaplan–Meier curve, which "
+      fmt::format("{} of {} values are censored. The bold line is their Kaplan–Meier curve, which "
                   "takes censoring to be unrelated to risk; the others are uncensored simulations.",
                   withCommas(std::ranges::count(variable.censored, true)),
                   withCommas(variable.values.size())),
@@ -219,6 +223,8 @@ std::string checkFigures(const Replicated &variable) {
   };
   const bool binary =
       isBinary(variable.values) && std::ranges::all_of(variable.replicates, isBinary);
+  if (variable.values.size() == 1)
+    return statisticsTable(variable, binary);
   std::string html = binary ? calibrationFigure(variable) : observationFigure(variable);
   if (!binary && variable.values.size() >= kFewestForHistogram)
     html = frequencyFigure(variable) + html;

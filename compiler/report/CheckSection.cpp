@@ -27,6 +27,7 @@ Basis findBasis(const Fit &fit, const Study &study, FitOptions options,
   if (loaded)
     if (std::optional<JointDraws> joint = jointFromMonitors(study, fit, [] {}))
       return {std::move(*joint), fit.verdict.trusted, "the fit's draws"};
+  options.plan = {};
   options.monitors.clear();
   options.extensions.clear();
   options.draws.reset();
@@ -44,14 +45,20 @@ std::string simulateAndExplain(Replication &replication, const Basis &basis, std
                                const runtime::Watch &watch) {
   replication.simulate(basis.draws, seed, limitedTo(watch, kSimulationSeconds));
   std::string html = paragraph(fmt::format(
-      "Does the model make data like the real ones? They were simulated {} times from {}. In a "
-      "table, p is the share of simulations above the data, and is marked under 0.01 or over 0.99. "
-      "The checks are lenient: they reuse the data, and keep the fitted random effects and states.",
+      "Does the model make data like the real ones? They were simulated {} times from {}. The "
+      "checks are lenient: they reuse the data, and keep the fitted random effects and states.",
       replication.variables[0].replicates.size(), basis.source));
   if (!basis.trusted)
     html += paragraph("Those draws had not converged, so these checks may mislead.", "gap warning");
-  return html + block("keys", key("dot data", "data") +
-                                  key("line band broad", "central 90% of the simulations"));
+  const auto hasTable = [](const Replicated &variable) {
+    return variable.obstacle.empty() && std::ranges::count(variable.censored, true) == 0;
+  };
+  if (std::ranges::any_of(replication.variables, hasTable))
+    html += block("keys", key("dot data", "data") +
+                              key("line band broad", "central 90% of the simulations") +
+                              "<span>p: the share of simulations above the data, marked under 0.01 "
+                              "or over 0.99</span>");
+  return html;
 }
 
 } // namespace

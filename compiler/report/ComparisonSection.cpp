@@ -13,7 +13,7 @@ double gapOf(const Subject &subject, Subject::Match match) {
 
 std::string describeGap(const Subject &subject, Subject::Match match) {
   const runtime::Summary &exact = subject.mcmc->summaries[match.mcmc].summary;
-  return fmt::format("{:.2f} sd (Monte Carlo error {:.2f})", std::abs(gapOf(subject, match)),
+  return fmt::format("{:.2f} sd (MC error {:.2f})", std::abs(gapOf(subject, match)),
                      exact.mcseMean / exact.sd);
 }
 

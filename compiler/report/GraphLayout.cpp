@@ -76,7 +76,7 @@ double pullOn(const GraphLayout &graph, std::size_t item) {
       sum += starts ? run : -run;
       ++count;
     }
-  return count > 0 ? sum / count : -graph.items[item].place.centre().x;
+  return count > 0 ? sum / count : 0;
 }
 
 /// Pushing all to the right and pushing all to the left both part them, and so does the mean.
@@ -106,7 +106,9 @@ void relaxPlate(GraphLayout &graph, std::size_t plate) {
     return;
   for (const std::size_t member : own.members) {
     relaxPlate(graph, member);
-    shiftItem(graph, member, pullOn(graph, member) / 2);
+    // A weaker pull to the middle keeps the plate compact.
+    const double inwards = own.place.centre().x - graph.items[member].place.centre().x;
+    shiftItem(graph, member, 0.5 * pullOn(graph, member) + 0.2 * inwards);
   }
   pushApart(graph, own.members);
   auto [x, y] = graph.items[own.members[0]].place;

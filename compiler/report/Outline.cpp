@@ -23,6 +23,18 @@ bool isGiven(const Outline::Variable &variable, const Study &study) {
          });
 }
 
+/// The size of an array says nothing of its values.
+void dropSizes(ast::Expr &expr) {
+  if (expr.kind == ast::Expr::Kind::Call && (expr.name == "length" || expr.name == "dim"))
+    expr.operands.clear();
+  std::ranges::for_each(expr.operands, dropSizes);
+}
+
+std::set<std::string> namesReadBy(ir::Relation relation) {
+  dropSizes(relation.value);
+  return relation.valueNames();
+}
+
 } // namespace
 
 Outline::Outline(const Study &study) {
@@ -38,7 +50,7 @@ Outline::Outline(const Study &study) {
     });
     variable.observed = variable.relations[0].stochastic && isGiven(variable, study);
     for (const ir::Relation &relation : variable.relations) {
-      for (const std::string &name : relation.valueNames())
+      for (const std::string &name : namesReadBy(relation))
         if (const std::optional<std::size_t> parent = find(name))
           variable.parents.insert(*parent);
       if (!relation.stochastic)

@@ -40,7 +40,7 @@ std::string densityFigure(const Series &series, const Sample &sample) {
   double peak = pooled.peak();
   for (std::size_t chain = 0; chain < chainsDrawn(series) && !sample.isDiscrete(); ++chain) {
     const Sample own(series.chains[chain]);
-    chains.push_back(own.empty() ? Shape{} : Shape::of(own.density(view)));
+    chains.push_back(own.empty() ? Shape{} : Shape::of(own.densityOver(view)));
     peak = std::clamp(chains.back().peak(), peak, std::max(peak, 4 * pooled.peak()));
   }
   Chart chart(Scale::marked(pooled.extent().padded(0.02), sample.isWhole()), densityScale(peak));
@@ -188,7 +188,7 @@ std::string marginalPlots(const Subject &subject) {
     Chart chart(Scale::marked(shape.extent().padded(0.02)), densityScale(shape.peak()));
     chart.pen("fill faint").area(shape.points).pen("line bold").line(shape.points);
     figures += chart.figure(titleOf(*subject.inla, k),
-                            fmt::format("Median {}; 95% from {} to {}", brief(at.q50, at.sd),
+                            fmt::format("Median {}; 95%: {} to {}", brief(at.q50, at.sd),
                                         brief(at.q025, at.sd), brief(at.q975, at.sd)));
   }
   return figures.empty() ? ""

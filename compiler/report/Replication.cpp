@@ -15,6 +15,18 @@ constexpr std::size_t kMostChecked = 8;
 constexpr std::size_t kMostElements = 4000;
 constexpr std::size_t kSimulations = 400;
 constexpr std::size_t kFewestSimulations = 80;
+/// With more than this, the unknowns barely follow any one observation.
+constexpr std::size_t kObservationsPerUnknown = 20;
+
+std::size_t countUnknownsBehind(const Outline::Variable &variable, const Outline &outline,
+                                const ir::Program &program) {
+  std::size_t count = 0;
+  for (const std::size_t ancestor : outline.ancestorsOf(*outline.find(variable.name)))
+    if (const ir::Array *array = program.findArray(outline.variables[ancestor].name);
+        array && array->name != variable.name)
+      count += std::ranges::count(program.rolesOf(*array), ir::Role::Parameter);
+  return count;
+}
 
 /// The offset in `array` of the element with the same indices, or -1.
 std::int64_t sameElement(const ir::Array &twin, std::int64_t offset, const ir::Array &array) {
@@ -46,14 +58,16 @@ Replication::Replication(const Study &study) : program(compileAgain(withReplicat
     else if (checked == kMostChecked)
       variable.obstacle = fmt::format("a report checks only {} variables", kMostChecked);
     else
-      variable.obstacle = collect(variable, *array, *twin);
+      variable.obstacle = collect(variable, source.relations[0].value.name, *array, *twin);
+    variable.closelyFitted =
+        kObservationsPerUnknown * countUnknownsBehind(source, outline, program) > variable.elements;
     checked += variable.values.empty() ? 0 : 1;
     if (!variable.values.empty() || !variable.obstacle.empty())
       variables.push_back(std::move(variable));
   }
 }
 
-std::string Replication::collect(Replicated &variable, const ir::Array &array,
+std::string Replication::collect(Replicated &variable, std::string_view law, const ir::Array &array,
                                  const ir::Array &twin) {
   struct Element {
     double value;
@@ -91,7 +105,8 @@ std::string Replication::collect(Replicated &variable, const ir::Array &array,
   }
   if (mayBeCensored && !(lastCensored >= least))
     return "it is censored, but not by fixed lower limits among its values";
-  if (least == greatest && (least == 0 || least == 1))
+  if (least == greatest &&
+      (least == 0 || (least == 1 && (law == "dbern" || law.starts_with("dbin")))))
     return fmt::format("every given value is {}, as in a {}", least,
                        least == 0 ? "zeros trick" : "ones trick or a list of known states");
   variable.elements = elements.size();

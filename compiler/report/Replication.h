@@ -13,6 +13,8 @@ struct Replicated {
   std::vector<double> values;
   std::vector<bool> censored;
   std::size_t elements = 0;
+  /// It descends from so many unknowns that each prediction follows its own observation.
+  bool closelyFitted = false;
   /// By simulation and then as `values`; never censored.
   std::vector<std::vector<double>> replicates;
 };
@@ -31,7 +33,8 @@ public:
 
 private:
   /// Returns the obstacle, if there is one.
-  std::string collect(Replicated &variable, const ir::Array &array, const ir::Array &twin);
+  std::string collect(Replicated &variable, std::string_view law, const ir::Array &array,
+                      const ir::Array &twin);
 
   ir::Program program;
   /// Of the replicates of the values of each variable in turn.

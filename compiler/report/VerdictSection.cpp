@@ -28,7 +28,7 @@ std::string tilesOf(const Fit &fit) {
     if (!std::isnan(rhat))
       html += tile(fmt::format("{:.3f}", rhat), "largest R-hat");
     if (std::isfinite(ess))
-      html += tile(withCommas(std::llround(ess)), "smallest effective sample");
+      html += tile(withCommas(std::llround(ess)), "smallest ESS");
   }
   double seconds = 0;
   for (const auto &[stage, time] : fit.seconds)
@@ -87,7 +87,7 @@ std::string verdictSection(const Fit &fit) {
   if (reason.starts_with(std::string(kDistrust) + ": "))
     reason.erase(0, kDistrust.size() + 2);
   std::string html =
-      fmt::format("<h3>{}</h3>", trusted ? "This fit passed its checks" : kDistrust) +
+      fmt::format("<h3>{}</h3>", trusted ? "This fit passed its diagnostics" : kDistrust) +
       paragraph(reason, "reason");
   if (!trusted) {
     html += "<h4>What to do</h4><ul>";

@@ -64,7 +64,10 @@ double Sample::bandwidth() const {
 }
 
 Curve Sample::density(Extent view) const {
-  const Extent extent{std::max(view.low, range().low), std::min(view.high, range().high)};
+  return densityOver({std::max(view.low, range().low), std::min(view.high, range().high)});
+}
+
+Curve Sample::densityOver(Extent extent) const {
   if (!(extent.width() > 0))
     return {extent, {}};
   // Each draw is shared between its two nearest points. The points at the ends have half a cell.

@@ -55,6 +55,8 @@ public:
   /// extreme draws, and a local linear correction, kept positive, gives the right height at a
   /// bound.
   [[nodiscard]] Curve density(Extent view) const;
+  /// The same over all of `extent`, as for one chain within the span of all.
+  [[nodiscard]] Curve densityOver(Extent extent) const;
   /// At most about `most` bins that cover `view`. Each holds equally many whole numbers if the
   /// draws are whole.
   [[nodiscard]] Histogram histogram(Extent view, int most) const;

@@ -206,13 +206,11 @@ void drawDensity(SeriesPanel &panel, const Series &series, const Sample &sample)
   std::vector<Curve> curves;
   if (panel.screen.window().colour)
     for (const std::vector<double> &chain : series.chains) {
-      const Sample own(chain);
-      curves.push_back(own.empty() ? Curve{} : own.density(view));
+      if (const Sample own(chain); !own.empty())
+        curves.push_back(own.densityOver(view));
     }
-  // A chain that never moved has no curve of its own, but is a spike in that of all the draws.
-  if (curves.empty() ||
-      std::ranges::any_of(curves, [](const Curve &curve) { return curve.heights.empty(); }))
-    curves = {sample.density(view)};
+  if (curves.empty())
+    curves = {sample.densityOver(view)};
   double highest = 0;
   for (const Curve &curve : curves)
     highest = std::max(highest, std::ranges::max(curve.heights));
