@@ -13,7 +13,9 @@ constexpr double kSmallAdvance = 6.7;
 
 std::string headingOf(const Outline::Variable &variable) {
   const std::string target = ast::print(variable.relations[0].target);
-  return target.size() <= variable.name.size() + 12 ? target : variable.name + "[…]";
+  const bool piecemeal = variable.relations[0].loops.empty() && variable.relations.size() > 1 &&
+                         target != variable.name;
+  return !piecemeal && target.size() <= variable.name.size() + 12 ? target : variable.name + "[…]";
 }
 
 std::string lawOf(const Outline::Variable &variable) {
@@ -104,7 +106,7 @@ std::string graphFigure(const Study &study) {
                            "{1:.0f} {2:.0f} {3:.0f}' style='--width:{2:.0f}px'>{4}</svg>",
                            x.low - 6, y.low, x.width() + 12, y.width(), svg)) +
          paragraph("Rounded nodes are random, and filled ones have data. Square ones are computed. "
-                   "A box around nodes is a loop. Constants and covariates are left out.");
+                   "A box around nodes is a loop. Data that no relation defines are left out.");
 }
 
 } // namespace lacewing::report

@@ -60,6 +60,8 @@ std::string brief(double value, double spread) {
   if (std::isnan(value))
     return "-";
   const double size = std::abs(value);
+  if (size < 1e-12 * spread)
+    return "0";
   const double needed = spread > 0 ? std::log10(size / spread) + 2.5 : 0;
   const double whole = size < 1e7 ? std::log10(size + 0.5) + 1 : 0;
   return fmt::format("{:.{}g}", value,
