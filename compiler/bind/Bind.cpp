@@ -54,7 +54,8 @@ public:
   }
 
 private:
-  /// A graph on the relations, followed by two vertices for each array: its shape and its values.
+  /// A graph on the relations, followed by three vertices for each array: its shape, its values
+  /// and those of them that are computed.
   [[nodiscard]] std::vector<std::vector<int>> dependencies() const {
     std::vector<std::vector<int>> needs(relations.size());
     std::map<std::string, int> shapes;
@@ -63,6 +64,8 @@ private:
         const std::span<const int> definers = variables.definersOf(relation.target.name);
         needs.emplace_back();
         needs.emplace_back(definers.begin(), definers.end());
+        std::ranges::copy_if(definers, std::back_inserter(needs.emplace_back()),
+                             [&](int definer) { return !relations[definer].stochastic; });
       }
     const auto needValues = [&](int vertex, const std::set<std::string> &names) {
       for (const std::string &name : names)
@@ -73,10 +76,8 @@ private:
       const int shape = shapes.at(relations[relation].target.name);
       needs[relation].push_back(shape);
       // WinBUGS observes a node at the value that a second, `<-` relation gives it.
-      for (const int other : variables.definersOf(relations[relation].target.name))
-        if (context.dialect == Dialect::Bugs && relations[relation].stochastic &&
-            !relations[other].stochastic)
-          needs[relation].push_back(other);
+      if (context.dialect == Dialect::Bugs && relations[relation].stochastic)
+        needs[relation].push_back(shape + 2);
       needValues(shape, relations[relation].shapeNames());
       needValues(relation, relations[relation].valueNames());
     }
@@ -84,6 +85,7 @@ private:
   }
 
   void bindRelation(int relation, std::vector<ir::Computation> *parents) {
+    context.expansion.startRelation();
     BoundRelation &own = variables.bound(relation);
     PlateBuilder &builder = own.lowering.builder;
     if (builder.domain.count == 0)

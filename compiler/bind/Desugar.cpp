@@ -1,6 +1,7 @@
 #include "compiler/bind/Desugar.h"
 
 #include "compiler/bind/Dialect.h"
+#include "compiler/bind/Expansion.h"
 #include "compiler/bind/Problems.h"
 
 #include <algorithm>
@@ -18,14 +19,21 @@ ast::Expr call(std::string name, std::vector<ast::Expr> operands, const SourceRa
   return {.kind = kind, .name = std::move(name), .operands = std::move(operands), .range = range};
 }
 
-void substitute(ast::Expr &expr, const std::map<std::string, ast::Expr> &values) {
+/// Adds the size of each value that it puts in to `copied`. An index that is used twice, and holds
+/// another such use, doubles at each level.
+void substitute(ast::Expr &expr, const std::map<std::string, ast::Expr> &values, int &copied) {
   if (const auto found = values.find(expr.name); expr.kind == Kind::Name && found != values.end()) {
+    ir::forEachExpr(found->second, [&](const ast::Expr &) { ++copied; });
+    if (copied > bind::kMostHeight)
+      Diagnostic(problem::kExpandsTooFar, found->second.range, bind::kMostHeight, "operations")
+          .hint("give this index a name of its own")
+          .raise();
     expr = found->second;
     expr.parenthesised = true;
     return;
   }
   for (ast::Expr &operand : expr.operands)
-    substitute(operand, values);
+    substitute(operand, values, copied);
 }
 
 std::vector<std::string> countersOf(const ir::Relation &relation) {
@@ -182,6 +190,8 @@ private:
           .note(reason)
           .raise();
     };
+    if (std::exchange(redrawing, true))
+      refuse("it is among the parents of a node that is drawn from its prior");
     const auto isMissing = [](double value) { return std::isnan(value); };
     const auto isRedrawn = [&](const std::string &name) {
       const auto given = data.arrays.find(name);
@@ -211,6 +221,7 @@ private:
       hidden.push_back(std::move(relation));
     }
     renameRightSide(node, copied, suffix);
+    redrawing = false;
   }
 
   /// Under the LKJ distribution, the canonical partial correlations are independent.
@@ -287,10 +298,11 @@ private:
         refuse();
       counters[counter] = node.operands[axis - found.target.operands.begin()];
     }
-    substitute(found.value, counters);
+    int copied = 0;
+    substitute(found.value, counters, copied);
     for (ast::Bound &bound : found.bounds) {
-      substitute(bound.lower, counters);
-      substitute(bound.upper, counters);
+      substitute(bound.lower, counters, copied);
+      substitute(bound.upper, counters, copied);
     }
     return found;
   }
@@ -298,6 +310,7 @@ private:
   std::vector<ir::Relation> original;
   const Dataset &data;
   std::list<ast::Loop> &addedLoops;
+  bool redrawing = false;
 };
 
 /// Gives a solver its function's values and then its variables as plain arguments, and defines

@@ -24,13 +24,13 @@ Extension Domain::extended(const std::vector<Expr> &extents, const std::vector<i
   Expr size = 1.0;
   for (const Expr &extent : extents)
     size = size * extent;
-  std::vector<std::int32_t> starts{0};
   double total = 0;
-  for (std::int64_t instance = 0; instance < count; ++instance) {
+  for (std::int64_t instance = 0; instance < count; ++instance)
     total += size.at(instance);
-    starts.push_back(static_cast<std::int32_t>(std::min(total, kMostElements)));
-  }
   checkSize(total, range);
+  std::vector<std::int32_t> starts(count + 1);
+  for (std::int64_t instance = 0; instance < count; ++instance)
+    starts[instance + 1] = starts[instance] + size.wholeAt(instance);
   std::vector<std::int32_t> parents(starts.back());
   for (std::int32_t instance = 0; instance < count; ++instance)
     std::fill(parents.begin() + starts[instance], parents.begin() + starts[instance + 1], instance);

@@ -14,6 +14,8 @@ namespace {
 using Kind = ast::Expr::Kind;
 using Indices = std::vector<std::optional<Tensor>>;
 
+constexpr int kMostNestedDefinitions = 100;
+
 std::string counted(std::size_t count, std::string_view one, std::string_view many) {
   return fmt::format("{} {}", count, count == 1 ? one : many);
 }
@@ -68,6 +70,11 @@ void checkArity(const ast::Expr &call, std::size_t expected, const SourceRange &
 }
 
 Tensor Lowering::lower(const ast::Expr &expr, Scope &scope) {
+  return context.expansion.guard(scope.definition ? builder.range() : expr.range,
+                                 [&] { return lowerByKind(expr, scope); });
+}
+
+Tensor Lowering::lowerByKind(const ast::Expr &expr, Scope &scope) {
   switch (expr.kind) {
   case Kind::Number:
     return Expr(expr.number);
@@ -145,18 +152,17 @@ Tensor Lowering::select(int array, const Indices &indices, const ast::Expr &expr
 }
 
 std::optional<Tensor> Lowering::lookUp(const std::string &name, Scope &scope) {
-  constexpr int kMostDepth = 100;
   if (const auto found = scope.names.find(name); found != scope.names.end())
     return found->second;
   const ast::Expr *value = scope.definition ? ir::findAssignment(*scope.definition, name) : nullptr;
   if (!value)
     return std::nullopt;
-  if (++scope.depth > kMostDepth)
+  if (!scope.pending.insert(name).second)
     Diagnostic(problem::kBadDefinition, scope.place(*value), scope.definition->names[0],
                "refers to itself")
         .raise();
   const Tensor result = lower(*value, scope);
-  --scope.depth;
+  scope.pending.erase(name);
   return scope.names[name] = result;
 }
 
@@ -244,6 +250,11 @@ Tensor Lowering::apply(ir::Op op, std::vector<Tensor> operands, const SourceRang
 Scope Lowering::enter(const ast::Definition &definition, const ast::Expr &call, Scope &caller) {
   const std::vector<ast::Expr> &arguments = call.operands;
   Scope scope{.definition = &definition, .call = caller.place(call), .depth = caller.depth + 1};
+  if (scope.depth > kMostNestedDefinitions)
+    Diagnostic(
+        problem::kBadDefinition, scope.call, call.name,
+        fmt::format("calls itself, or lies more than {} definitions deep", kMostNestedDefinitions))
+        .raise();
   checkArity(call, definition.parameters.size(), scope.call);
   std::vector<const ast::Expr *> given(arguments.size());
   for (const ast::Expr &argument : arguments) {

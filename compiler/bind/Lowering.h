@@ -1,7 +1,10 @@
 #pragma once
 #include "compiler/bind/Dialect.h"
+#include "compiler/bind/Expansion.h"
 #include "compiler/bind/PlateBuilder.h"
 #include "compiler/ir/Library.h"
+
+#include <set>
 
 namespace lacewing::bind {
 
@@ -22,6 +25,7 @@ struct Context {
     std::string inBugs;
   };
   std::optional<Ambiguity> ambiguity;
+  Expansion expansion;
 };
 
 /// The names in reach: a relation's loop counters, or the parameters of a definition.
@@ -33,7 +37,10 @@ struct Scope {
   std::map<std::string, const ast::Expr *> arguments;
   /// The call in the model that led here.
   SourceRange call;
+  /// How many definitions lie between here and the model.
   int depth = 0;
+  /// The assignments that are being lowered.
+  std::set<std::string> pending;
   /// Inside an index or a loop range.
   bool indexing = false;
 
@@ -81,6 +88,7 @@ struct Lowering {
                                 std::string_view what, const SourceRange &range) const;
 
 private:
+  Tensor lowerByKind(const ast::Expr &expr, Scope &scope);
   Tensor lowerVariable(const ast::Expr &expr, Scope &scope);
   Tensor lowerIndexed(const ast::Expr &expr, Scope &scope);
   Tensor lowerCall(const ast::Expr &call, Scope &scope);

@@ -40,6 +40,8 @@ inline constexpr Problem kNoValue{"no-value",
                                   "and at most {}"};
 inline constexpr Problem kBadDefinition{"bad-definition", "the definition of `{}` {}"};
 inline constexpr Problem kTooLarge{"too-large", "`{}` needs {:g} elements; the limit is {:g}"};
+inline constexpr Problem kExpandsTooFar{"expands-too-far",
+                                        "written out in full, this has more than {} {}"};
 inline constexpr Problem kAmbiguousDialect{
     "ambiguous-dialect", "`{}` means one thing in JAGS and another in WinBUGS and OpenBUGS"};
 

@@ -49,6 +49,10 @@ public:
       } else {
         result.offset = result.offset + stride * make(Op::Subscript, {index, extent});
         result.valid = both(result.valid, valid);
+        if (extent == 0)
+          Diagnostic(problem::kEmptyVector, store.sites[read->id].range,
+                     store.sites[read->id].range.text())
+              .raise();
         const std::size_t sofar = result.candidates.size();
         for (std::size_t k = 0; k < sofar * (extents[axis] - 1); ++k)
           result.candidates.push_back(result.candidates[k] + static_cast<std::int32_t>(stride));

@@ -30,10 +30,35 @@ void enterBranch(const ast::Expr &condition, Lowering &lowering, Scope &scope) {
       }));
 }
 
-void enterLoop(const ast::Loop &loop, Lowering &lowering, Scope &scope) {
+/// Refuses a nest that is too large before the first of its loops fills the memory. That loop makes
+/// at least `passes`, and so does any other whose range can be found without entering it.
+void checkNest(std::span<const ast::Loop *const> nest, double passes, Lowering lowering,
+               Scope scope) {
+  std::set<std::string> counters{nest.front()->counter};
+  for (const ast::Loop *loop : nest.subspan(1)) {
+    bool unknown = loop->counter.empty();
+    ir::forEachExpr(loop->values,
+                    [&](const ast::Expr &part) { unknown |= counters.contains(part.name); });
+    if (unknown || passes == 0)
+      return;
+    const Expr extent = lowering.lowerIndex(loop->values, scope).size();
+    passes *= lowering.builder.known(extent, loop->values.range)->range.lower;
+    checkSize(passes, loop->range);
+    counters.insert(loop->counter);
+  }
+}
+
+/// Enters the first loop of `nest`.
+void enterLoop(std::span<const ast::Loop *const> nest, Lowering &lowering, Scope &scope) {
+  constexpr double kManyPasses = 1e6;
+  const ast::Loop &loop = *nest.front();
   PlateBuilder &builder = lowering.builder;
   const Tensor values = lowering.lowerIndex(loop.values, scope).padded(1);
-  checkSize(builder.known(values.extents[0], loop.values.range)->range.upper, loop.range);
+  const ir::Range extent = builder.known(values.extents[0], loop.values.range)->range;
+  checkSize(extent.upper, loop.range);
+  if (const double passes = extent.lower * static_cast<double>(builder.domain.count);
+      passes > kManyPasses)
+    checkNest(nest, passes, lowering, scope);
   Spread inner = builder.spread(values.extents, true);
   builder.domain = std::move(inner.domain);
   if (builder.domain.count == 0)
@@ -83,14 +108,16 @@ Variables::Variables(Context &shared, std::span<const ir::Relation> model,
   for (const ast::Expr &declaration : declarations)
     if (const auto used = variables.find(declaration.name); used != variables.end())
       used->second.declaration = &declaration;
-}
-
-bool Variables::isConfined(const std::string &name) const {
-  return std::ranges::any_of(relations, [&](const ir::Relation &relation) {
+  for (const ir::Relation &relation : relations) {
     const ast::Expr &call = relation.value;
-    return relation.stochastic && std::ranges::count(call.operands, name, &ast::Expr::name) > 0 &&
-           isObservableFunction(findDistribution(context.library, call));
-  });
+    const ast::Definition *distribution =
+        relation.stochastic
+            ? context.library.find(ir::Library::Kind::Distribution, call.name, call.operands.size())
+            : nullptr;
+    if (distribution && isObservableFunction(*distribution))
+      for (const ast::Expr &argument : call.operands)
+        confined.insert(argument.name);
+  }
 }
 
 std::span<const int> Variables::definersOf(const std::string &name) const {
@@ -101,15 +128,16 @@ std::span<const int> Variables::definersOf(const std::string &name) const {
 BoundRelation &Variables::bound(int relation) {
   if (bounds[relation])
     return *bounds[relation];
+  // An array with many relations has all their left sides lowered at once.
+  context.expansion.startRelation();
   BoundRelation fresh{relations[relation], {context, {context.store, relation, {}}}, {}, {}};
   PlateBuilder &builder = fresh.lowering.builder;
-  for (const ast::Loop *loop : fresh.syntax.loops)
-    if (builder.domain.count == 0)
-      break;
-    else if (loop->counter.empty())
-      enterBranch(loop->values, fresh.lowering, fresh.scope);
+  for (std::span nest = fresh.syntax.loops; !nest.empty() && builder.domain.count > 0;
+       nest = nest.subspan(1))
+    if (nest.front()->counter.empty())
+      enterBranch(nest.front()->values, fresh.lowering, fresh.scope);
     else
-      enterLoop(*loop, fresh.lowering, fresh.scope);
+      enterLoop(nest, fresh.lowering, fresh.scope);
   if (builder.domain.count > 0) {
     fresh.indices = fresh.lowering.lowerIndices(fresh.syntax.target, fresh.scope);
     sortByTarget(fresh);
@@ -154,8 +182,7 @@ std::vector<std::int64_t> Variables::extentsFromLeftSides(const Variable &variab
           elements.knownWhole(own.indices[axis]->at(all.position), left.operands[axis].range)
               ->range.upper;
       checkSize(largest, left.range);
-      extents[axis] =
-          std::max<std::int64_t>({extents[axis], static_cast<std::int64_t>(largest), 1});
+      extents[axis] = std::max(extents[axis], static_cast<std::int64_t>(std::max(largest, 1.0)));
     }
   }
   for (std::size_t axis = 0; axis < extents.size(); ++axis)

@@ -34,7 +34,7 @@ public:
   [[nodiscard]] std::span<const int> definersOf(const std::string &name) const;
 
   /// It is an argument of an observable function, such as `dinterval`.
-  [[nodiscard]] bool isConfined(const std::string &name) const;
+  [[nodiscard]] bool isConfined(const std::string &name) const { return confined.contains(name); }
 
 private:
   struct Variable {
@@ -57,6 +57,7 @@ private:
   Context &context;
   std::span<const ir::Relation> relations;
   std::map<std::string, Variable> variables;
+  std::set<std::string> confined;
   std::deque<std::optional<BoundRelation>> bounds;
 };
 

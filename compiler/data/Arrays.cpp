@@ -3,6 +3,7 @@
 #include "compiler/data/Numbers.h"
 #include "compiler/data/Problems.h"
 
+#include <algorithm>
 #include <cctype>
 
 namespace lacewing {
@@ -30,15 +31,15 @@ std::string lowerCase(std::string text) {
   return text;
 }
 
-std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where,
-                          std::int64_t limit) {
-  std::int64_t count = 1;
+std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where) {
+  // Strides are products too, so an extent of 0 does not excuse the others.
+  std::int64_t bound = 1;
   for (const std::int64_t extent : extents) {
-    if (extent > limit || count * extent > limit)
-      Diagnostic(problem::kArrayTooLarge, where, limit).raise();
-    count *= extent;
+    if (extent > kMaxElements || bound * extent > kMaxElements)
+      Diagnostic(problem::kArrayTooLarge, where, kMaxElements).raise();
+    bound *= std::max<std::int64_t>(extent, 1);
   }
-  return count;
+  return std::ranges::count(extents, 0) > 0 ? 0 : bound;
 }
 
 void reorderFromRowMajor(DataArray &array) {
@@ -78,6 +79,12 @@ void encodeTexts(std::span<const std::string> texts, DataArray &array) {
   array.values.clear();
   for (const std::string &text : texts)
     array.values.push_back(marksMissing(text) ? kMissing : codes[text]);
+}
+
+void Destination::allowImplied(double count, const SourceRange &where) {
+  impliedCount += count;
+  if (impliedCount > kMaxImpliedValues)
+    Diagnostic(problem::kArrayTooLarge, where, kMaxImpliedValues).raise();
 }
 
 void Destination::store(const std::string &name, DataArray array) {

@@ -13,9 +13,8 @@ inline constexpr std::int64_t kMaxElements = std::numeric_limits<std::int32_t>::
 inline constexpr std::int64_t kMaxImpliedValues = 100'000'000;
 inline constexpr int kMaxDataNesting = 64;
 
-/// The product of `extents`. Throws InputError, at `where`, if it is above `limit`.
-std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where,
-                          std::int64_t limit = kMaxElements);
+/// The product of `extents`. Throws InputError, at `where`, if it is above kMaxElements.
+std::int64_t elementCount(std::span<const std::int64_t> extents, const SourceRange &where);
 
 /// Reorders values that were given with the last index fastest.
 void reorderFromRowMajor(DataArray &array);
@@ -36,6 +35,11 @@ struct Destination {
   Warnings &warnings;
   std::size_t storedCount = 0;
   decltype(Dataset::arrays) generatorSettings;
+  double impliedCount = 0;
+
+  /// Counts values that the file calls for without spelling them out. Throws InputError past the
+  /// limit.
+  void allowImplied(double count, const SourceRange &where);
 
   /// Replaces an array of the same name, with a warning.
   void store(const std::string &name, DataArray array);

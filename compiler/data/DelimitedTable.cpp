@@ -128,8 +128,10 @@ public:
                      return std::ranges::any_of(
                          row.cells, [&](const auto &c) { return showsDecimalComma(c); });
                    });
+    refuseUnnamedColumns();
     for (std::size_t column = 0; column < header.cells.size(); ++column)
-      storeColumn(column);
+      if (!header.cells[column].empty())
+        storeColumn(column);
   }
 
 private:
@@ -137,6 +139,8 @@ private:
     const auto found =
         std::ranges::find(rows, findHeader(sampleRows(source, delimiter).rows), &Row::begin);
     header = *found;
+    for (std::size_t column = 0; column < header.cells.size(); ++column)
+      namedWidth = header.cells[column].empty() ? namedWidth : column + 1;
     if (!std::all_of(rows.begin(), found, std::mem_fn(&Row::isBlank)))
       destination.warnings.emplace_back(problem::kSkippedTitle, lineOf(header));
     rows.erase(rows.begin(), found + 1);
@@ -173,10 +177,8 @@ private:
   /// Delimiters at the end of a line are harmless, on the header or on the row.
   void checkWidth(const Row &row) const {
     const std::size_t width = header.cells.size();
-    const std::span<const std::string_view> longer =
-        row.cells.size() > width ? row.cells : header.cells;
-    if (!std::all_of(longer.begin() + std::min(width, row.cells.size()), longer.end(),
-                     std::mem_fn(&std::string_view::empty)))
+    if (row.cells.size() < namedWidth ||
+        !Row{row.cells.subspan(std::min(width, row.cells.size()))}.isBlank())
       Diagnostic(problem::kRowLength, lineOf(row), row.cells.size(), width)
           .note("the header", lineOf(header))
           .hint("remove notes and totals, write `NA` for a missing value, and quote text that "
@@ -193,15 +195,15 @@ private:
     return delimiter == ';' || !mayGroupThousands;
   }
 
+  /// R and pandas write row names in a first column without a heading.
+  void refuseUnnamedColumns() const {
+    for (const Row &row : rows)
+      for (std::size_t column = 1; column < row.cells.size(); ++column)
+        if (header[column].empty() && !row[column].empty())
+          badHeading(column, "has no name").raise();
+  }
+
   void storeColumn(std::size_t column) {
-    const std::string name = variableName(header.cells[column]);
-    if (name.empty()) {
-      const auto isEmpty = [&](const Row &row) { return row[column].empty(); };
-      // R and pandas write row names in a first column without a heading.
-      if (column > 0 && !std::ranges::all_of(rows, isEmpty))
-        badHeading(column, "has no name").raise();
-      return;
-    }
     DataArray array{.extents = {std::ssize(rows)}, .range = cellOf(header, column)};
     array.values.reserve(rows.size());
     for (const Row &row : rows) {
@@ -216,7 +218,7 @@ private:
     }
     if (delimiter == ';')
       refuseGroupedThousands(column);
-    destination.store(name, std::move(array));
+    destination.store(variableName(header.cells[column]), std::move(array));
   }
 
   /// Where semicolons separate cells, `1.070` beside `850` may be a thousand and seventy.
@@ -274,26 +276,37 @@ private:
     return SourceRange{source, row.begin, row.begin}.enclosingLine();
   }
 
-  /// Found by searching the line, so a cell with an escaped quote gives the whole line.
-  SourceRange cellOf(const Row &row, std::size_t column) const {
-    SourceRange line = lineOf(row);
-    std::size_t end = 0;
-    for (const std::string_view cell : row.cells.first(std::min(column + 1, row.cells.size()))) {
-      const std::size_t found = line.text().find(cell, end);
-      if (found == std::string_view::npos)
-        return line;
-      end = found + cell.size();
+  /// Found by searching the line, so from a cell with an escaped quote on, each is the whole line.
+  const std::vector<SourceRange> &placesOf(const Row &row) const {
+    const auto [entry, isNew] = places.try_emplace(row.begin);
+    std::vector<SourceRange> &found = entry->second;
+    if (!isNew)
+      return found;
+    const SourceRange line = lineOf(row);
+    for (std::size_t end = 0; const std::string_view cell : row.cells) {
+      const std::size_t begin = line.text().find(cell, end);
+      if (begin == std::string_view::npos)
+        break;
+      end = begin + cell.size();
+      found.push_back({source, line.begin + begin, line.begin + end});
     }
-    return {source, line.begin + end - row[column].size(), line.begin + end};
+    found.resize(row.cells.size(), line);
+    return found;
   }
+
+  SourceRange cellOf(const Row &row, std::size_t column) const { return placesOf(row).at(column); }
 
   Source source;
   char delimiter;
   Destination &destination;
   SplitFile split;
   Row header;
+  /// Up to the last column that has a heading.
+  std::size_t namedWidth = 0;
   std::vector<Row> &rows = split.rows;
   bool decimalComma = false;
+  /// By the offset of the row. A wide table asks for many in one row.
+  mutable std::map<std::size_t, std::vector<SourceRange>> places;
 };
 
 } // namespace

@@ -22,7 +22,7 @@ struct Entry {
 class RDataReader {
 public:
   RDataReader(const Source &source, ElementOrder forced, Destination &output)
-      : scanner(source), forcedOrder(forced), destination(output) {}
+      : scanner(source), values(scanner, output), forcedOrder(forced), destination(output) {}
 
   void read() {
     while (!scanner.atEnd()) {
@@ -175,7 +175,7 @@ private:
   }
 
   Scanner scanner;
-  RValueReader values{scanner};
+  RValueReader values;
   ElementOrder forcedOrder;
   Destination &destination;
   std::optional<SourceRange> withDataLabel;

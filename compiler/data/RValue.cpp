@@ -35,8 +35,7 @@ RValue RValueReader::structure(std::size_t opening) {
       extents = dimensions();
       extentsRange = scanner.since(begin);
     } else if (label == "levels" || label == ".Label") {
-      Vector levels;
-      append(levels, 0);
+      const Vector levels = readVector();
       for (const std::string &level : levels.texts)
         array.labels.push_back(validUtf8(level));
     } else if (!label) {
@@ -64,26 +63,27 @@ RValue RValueReader::structure(std::size_t opening) {
   return value;
 }
 
-void RValueReader::setElements(DataArray &array) {
-  const std::size_t begin = scanner.offset();
+RValueReader::Vector RValueReader::readVector() {
+  vectorBegin = scanner.offset();
   Vector vector;
   append(vector, 0);
+  return vector;
+}
+
+void RValueReader::setElements(DataArray &array) {
+  Vector vector = readVector();
   array.extents = {std::ssize(vector.numbers)};
   if (vector.texts.empty()) {
     array.values = std::move(vector.numbers);
     return;
   }
-  if (!std::ranges::all_of(vector.numbers, [](double number) { return std::isnan(number); }))
-    Diagnostic(problem::kUnsupportedValue, scanner.since(begin), name, "a mix of text and numbers")
-        .raise();
-  vector.texts.resize(vector.numbers.size());
+  padTexts(vector);
   encodeTexts(vector.texts, array);
 }
 
 std::vector<std::int64_t> RValueReader::dimensions() {
   const std::size_t begin = scanner.offset();
-  Vector written;
-  append(written, 0);
+  const Vector written = readVector();
   const auto isCount = [](double number) { return number >= 0 && number == std::floor(number); };
   if (written.numbers.empty() || !std::ranges::all_of(written.numbers, isCount))
     Diagnostic(problem::kBadDimensions, scanner.since(begin), name).raise();
@@ -107,7 +107,7 @@ void RValueReader::append(Vector &vector, int depth) {
   if (!word)
     scanner.expected(fmt::format("a value of `{}`", name)).raise();
   if (quoted) {
-    vector.texts.resize(vector.numbers.size());
+    padTexts(vector);
     vector.texts.push_back(std::move(*word));
     vector.numbers.push_back(kMissing);
   } else if (scanner.take('(')) {
@@ -136,9 +136,11 @@ bool RValueReader::appendNumberOrRange(std::vector<double> &numbers) {
                name)
         .raise();
   const double count = std::floor(std::abs(last - first)) + 1;
-  allowImplied(count, begin);
-  for (std::int64_t step = 0; step < static_cast<std::int64_t>(count); ++step)
-    numbers.push_back(first + static_cast<double>(last < first ? -step : step));
+  destination.allowImplied(count, scanner.since(begin));
+  const std::size_t oldSize = numbers.size();
+  numbers.resize(oldSize + static_cast<std::size_t>(count));
+  for (double steps = 0; double &number : std::span(numbers).subspan(oldSize))
+    number = last < first ? first - steps++ : first + steps++;
   return true;
 }
 
@@ -168,7 +170,7 @@ void RValueReader::appendCall(const std::string &function, std::size_t opening, 
     if (!scanner.takeValue(length) || !(length >= 0))
       Diagnostic(problem::kBadDimensions, scanner.since(opening), name).raise();
     scanner.close(opening);
-    allowImplied(length, opening);
+    destination.allowImplied(length, scanner.since(opening));
     numbers.resize(oldSize + static_cast<std::size_t>(length));
   } else {
     Diagnostic(problem::kUnsupportedValue, scanner.since(opening), name,
@@ -179,10 +181,14 @@ void RValueReader::appendCall(const std::string &function, std::size_t opening, 
   }
 }
 
-void RValueReader::allowImplied(double count, std::size_t begin) {
-  impliedCount += count;
-  if (impliedCount > kMaxImpliedValues)
-    Diagnostic(problem::kArrayTooLarge, scanner.since(begin), kMaxImpliedValues).raise();
+/// Gives an empty text to each number since the last text, all of which must be missing.
+void RValueReader::padTexts(Vector &vector) const {
+  if (!std::ranges::all_of(std::span(vector.numbers).subspan(vector.texts.size()),
+                           [](double number) { return std::isnan(number); }))
+    Diagnostic(problem::kUnsupportedValue, scanner.since(vectorBegin), name,
+               "a mix of text and numbers")
+        .raise();
+  vector.texts.resize(vector.numbers.size());
 }
 
 } // namespace lacewing

@@ -17,7 +17,7 @@ struct RValue {
 /// Reads the values that R's `dump` and `dput` write. It evaluates nothing else.
 class RValueReader {
 public:
-  explicit RValueReader(Scanner &input) : scanner(input) {}
+  RValueReader(Scanner &input, Destination &output) : scanner(input), destination(output) {}
 
   /// Reads the value at the scanner. `variable` names it in messages.
   [[nodiscard]] RValue read(const std::string &variable);
@@ -32,14 +32,17 @@ private:
   RValue structure(std::size_t opening);
   void setElements(DataArray &array);
   std::vector<std::int64_t> dimensions();
+  Vector readVector();
   void append(Vector &vector, int depth);
   bool appendNumberOrRange(std::vector<double> &numbers);
   void appendCall(const std::string &function, std::size_t opening, Vector &vector, int depth);
-  void allowImplied(double count, std::size_t begin);
+  void padTexts(Vector &vector) const;
 
   Scanner &scanner;
+  Destination &destination;
   std::string name;
-  double impliedCount = 0;
+  /// Where the vector that is being read starts.
+  std::size_t vectorBegin = 0;
 };
 
 } // namespace lacewing

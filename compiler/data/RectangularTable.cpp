@@ -24,6 +24,8 @@ Column readHeading(Scanner &scanner) {
   scanner.expect('[');
   while (scanner.take(',')) {
     const Scanner atIndex = scanner;
+    if (column.indices.size() + 1 == kMaxDataNesting)
+      Diagnostic(problem::kNestedTooDeeply, column.range, kMaxDataNesting).raise();
     double index = 0;
     if (!scanner.takeValue(index) || index < 1 || index != std::floor(index))
       atIndex.expected("an index from 1").raise();
@@ -86,60 +88,66 @@ std::int64_t offsetOf(const Extents &indices, const Extents &extents) {
   return offset * extents.front();
 }
 
-/// The columns of an array that hold a value.
-std::vector<Column> filledColumns(const DataArray &array) {
-  std::vector<Column> columns;
-  const std::int64_t rows = array.extents.front();
-  for (std::int64_t number = 0; number * rows < std::ssize(array.values); ++number) {
-    const std::span values = std::span(array.values).subspan(number * rows, rows);
-    if (std::ranges::all_of(values, [](double value) { return std::isnan(value); }))
-      continue;
-    Column &column = columns.emplace_back(Column{.values = {values.begin(), values.end()}});
-    std::int64_t remaining = number;
-    for (const std::int64_t extent : std::span(array.extents).subspan(1)) {
-      column.indices.push_back(remaining % extent + 1);
-      remaining /= extent;
-    }
-  }
-  return columns;
+/// Whether `array` has no value in the column at `indices`.
+bool lacksColumn(const DataArray &array, const Extents &indices) {
+  if (!std::ranges::equal(indices, std::span(array.extents).subspan(1), std::less_equal()))
+    return true;
+  return std::ranges::all_of(
+      std::span(array.values).subspan(offsetOf(indices, array.extents), array.extents.front()),
+      [](double value) { return std::isnan(value); });
 }
 
-/// The smallest array of at least `extents` that holds the columns. The rest of it is missing.
-DataArray assemble(const std::vector<Column> &columns, Extents extents) {
-  std::int64_t givenCount = 0;
+/// Gives `array` the larger `extents`. The new elements are missing.
+void enlarge(DataArray &array, Extents extents, std::int64_t size) {
+  const bool staysInPlace = std::equal(extents.begin(), extents.end() - 1, array.extents.begin());
+  std::vector<double> old;
+  if (!staysInPlace)
+    old.swap(array.values);
+  array.values.resize(size, kMissing);
+  const std::int64_t rows = array.extents.front();
+  for (std::int64_t number = 0; number * rows < std::ssize(old); ++number) {
+    Extents indices;
+    std::int64_t remaining = number;
+    for (const std::int64_t extent : std::span(array.extents).subspan(1)) {
+      indices.push_back(remaining % extent + 1);
+      remaining /= extent;
+    }
+    std::copy_n(old.begin() + number * rows, rows,
+                array.values.begin() + offsetOf(indices, extents));
+  }
+  array.extents = std::move(extents);
+}
+
+/// Columns that an earlier array of the same name lacks extend it. Otherwise they replace it.
+void storeColumns(const std::string &name, const std::vector<Column> &columns,
+                  Destination &destination) {
+  DataArray array{.extents = Extents(columns.front().indices.size() + 1)};
+  auto &arrays = destination.dataset.arrays;
+  if (const auto earlier = arrays.find(name);
+      earlier != arrays.end() && array.extents.size() > 1 &&
+      earlier->second.extents.size() == array.extents.size() &&
+      std::ranges::all_of(columns, [&](const Column &column) {
+        return lacksColumn(earlier->second, column.indices);
+      }))
+    array = std::move(arrays.extract(earlier).mapped());
+  array.range = columns.front().range;
+  array.labels.clear();
+
+  Extents extents = array.extents;
+  std::int64_t givenCount = std::ssize(array.values);
   for (const Column &column : columns) {
     givenCount += std::ssize(column.values);
     extents.front() = std::max<std::int64_t>(extents.front(), std::ssize(column.values));
     for (std::size_t axis = 0; axis < column.indices.size(); ++axis)
       extents[axis + 1] = std::max(extents[axis + 1], column.indices[axis]);
   }
-  DataArray array{.extents = std::move(extents), .range = columns.front().range};
-  const std::int64_t limit = std::min(givenCount + kMaxImpliedValues, kMaxElements);
-  array.values.assign(elementCount(array.extents, array.range, limit), kMissing);
+  const std::int64_t size = elementCount(extents, array.range);
+  destination.allowImplied(std::max(static_cast<double>(size - givenCount), 0.0), array.range);
+  enlarge(array, std::move(extents), size);
   for (const Column &column : columns)
     std::ranges::copy(column.values,
                       array.values.begin() + offsetOf(column.indices, array.extents));
-  return array;
-}
-
-/// Columns that an earlier array of the same name lacks extend it. Otherwise they replace it.
-void storeColumns(const std::string &name, std::vector<Column> columns, Destination &destination) {
-  Extents extents(columns.front().indices.size() + 1);
-  auto &arrays = destination.dataset.arrays;
-  const auto earlier = arrays.find(name);
-  if (earlier != arrays.end() && extents.size() > 1 &&
-      earlier->second.extents.size() == extents.size()) {
-    std::vector<Column> kept = filledColumns(earlier->second);
-    std::set<Extents> taken;
-    for (const Column &column : kept)
-      taken.insert(column.indices);
-    if (std::ranges::none_of(columns, [&](const Column &c) { return taken.contains(c.indices); })) {
-      std::ranges::move(kept, std::back_inserter(columns));
-      extents = earlier->second.extents;
-      arrays.erase(earlier);
-    }
-  }
-  destination.store(name, assemble(columns, std::move(extents)));
+  destination.store(name, std::move(array));
 }
 
 } // namespace
@@ -156,8 +164,8 @@ void readRectangularTable(Scanner &scanner, Destination &destination) {
   std::map<std::string, std::vector<Column>> byName;
   for (Column &column : columns)
     byName[column.name].push_back(std::move(column));
-  for (auto &[name, ofOneArray] : byName)
-    storeColumns(name, std::move(ofOneArray), destination);
+  for (const auto &[name, ofOneArray] : byName)
+    storeColumns(name, ofOneArray, destination);
 }
 
 } // namespace lacewing

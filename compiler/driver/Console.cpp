@@ -1,6 +1,7 @@
 #include "compiler/driver/Console.h"
 
 #include <csignal>
+#include <map>
 #include <system_error>
 #include <utility>
 
@@ -25,8 +26,14 @@ void stopThenEnd(int signal) {
 } // namespace
 
 void flushWarnings(Warnings &warnings) {
+  constexpr int kMostOfAKind = 20;
+  std::map<std::string_view, int> counts;
   for (const Diagnostic &warning : std::exchange(warnings, {}))
-    fmt::print(stderr, "{}", render(warning, "warning"));
+    if (++counts[warning.id] <= kMostOfAKind)
+      fmt::print(stderr, "{}", render(warning, "warning"));
+  for (const auto &[id, count] : counts)
+    if (count > kMostOfAKind)
+      fmt::print(stderr, "warning: {} more of that kind [{}]\n", count - kMostOfAKind, id);
 }
 
 bool reportingErrors(Warnings &warnings, const std::function<void()> &work) {

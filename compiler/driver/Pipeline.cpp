@@ -31,9 +31,13 @@ void warnOfUnusedData(const ast::File &file, const Dataset &data, Warnings &warn
   for (const auto &[name, array] : data.arrays)
     if (!used.contains(name))
       unused.push_back(name);
+  constexpr std::size_t kMostNames = 50;
+  const std::span shown = std::span(unused).first(std::min(unused.size(), kMostNames));
+  const std::size_t more = unused.size() - shown.size();
   if (!unused.empty())
     warnings.emplace_back(problem::kUnusedData, SourceRange{},
-                          fmt::format("the data `{}`", fmt::join(unused, "`, `")));
+                          fmt::format("the data `{}`{}", fmt::join(shown, "`, `"),
+                                      more > 0 ? fmt::format(" and {} more", more) : ""));
 }
 
 /// JAGS stops if a stochastic index leaves its array. Here it gives zero density, which truncates a

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cassert>
+#include <unordered_set>
 
 namespace lacewing::ir {
 namespace {
@@ -94,6 +95,17 @@ Simplified simplifyPower(const Expr &base, const Expr &exponent) {
   return {};
 }
 
+/// Whether the logarithm of `a` splits into at most `allowed` parts. Products that share their
+/// factors have exponentially many.
+bool splitsIntoFew(const Expr &a, int &allowed) {
+  if (--allowed < 0)
+    return false;
+  if (a.is(Op::Mul) || a.is(Op::Div))
+    return splitsIntoFew(a[0], allowed) && splitsIntoFew(a[1], allowed);
+  const bool power = a.is(Op::Square) || a.is(Op::Sqrt) || a.is(Op::Pow) || a.is(Op::Abs);
+  return !power || splitsIntoFew(a[0], allowed);
+}
+
 Simplified simplifyLog(const Expr &a) {
   switch (a->op) {
   case Op::Exp:
@@ -112,7 +124,8 @@ Simplified simplifyLog(const Expr &a) {
     return nonnegative(a[0]) ? Simplified(a[1] * log(a[0])) : std::nullopt;
   case Op::Mul:
   case Op::Div:
-    if (!nonnegative(a[0]) || !nonnegative(a[1]) || !a->range.finite)
+    if (int allowed = 5000;
+        !nonnegative(a[0]) || !nonnegative(a[1]) || !a->range.finite || !splitsIntoFew(a, allowed))
       return {};
     return a.is(Op::Mul) ? log(a[0]) + log(a[1]) : log(a[0]) - log(a[1]);
   default:
@@ -216,11 +229,18 @@ Expr logMassBetween(const Expr &belowA, const Expr &aboveA, const Expr &belowB,
 }
 
 std::vector<Expr> conjuncts(const Expr &condition) {
-  if (!condition.is(Op::And))
-    return condition.is(1) ? std::vector<Expr>{} : std::vector{condition};
-  std::vector<Expr> parts = conjuncts(condition[0]);
-  for (const Expr &part : conjuncts(condition[1]))
-    parts.push_back(part);
+  std::vector<Expr> parts;
+  std::unordered_set<Expr, ExprHash> seen{1.0};
+  for (std::vector<Expr> pending{condition}; !pending.empty();) {
+    const Expr next = std::move(pending.back());
+    pending.pop_back();
+    if (!seen.insert(next).second)
+      continue;
+    if (next.is(Op::And))
+      pending.insert(pending.end(), {next[1], next[0]});
+    else
+      parts.push_back(next);
+  }
   return parts;
 }
 

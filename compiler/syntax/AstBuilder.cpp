@@ -16,6 +16,10 @@ ParserRuleContext *ruleAt(const ParserRuleContext *parent, std::size_t child) {
   return static_cast<ParserRuleContext *>(parent->children[child]);
 }
 
+/// `c` and `sum` become a chain with a link for each argument.
+constexpr std::size_t kMaxArguments = kMaxOperatorChain;
+constexpr std::size_t kMaxIndices = 64;
+
 void requireEveryArgument(const Expr &call) {
   for (std::size_t at = 0; at < call.operands.size(); ++at)
     if (call.operands[at].kind == Expr::Kind::Empty)
@@ -210,9 +214,15 @@ Expr AstBuilder::primary(Parser::PrimaryContext *context, int chain) const {
   if (!context->indices())
     return value;
   Expr indexed{.kind = Expr::Kind::Indexed, .operands = {value}, .range = rangeOf(context)};
-  for (Parser::IndexContext *index : context->indices()->slots)
-    indexed.operands.push_back(slot(index, chain));
+  appendIndices(context->indices(), chain, indexed);
   return indexed;
+}
+
+void AstBuilder::appendIndices(Parser::IndicesContext *indices, int chain, Expr &indexed) const {
+  if (indices->slots.size() > kMaxIndices)
+    Diagnostic(problem::kTooMany, indexed.range, kMaxIndices, "indices").raise();
+  for (Parser::IndexContext *index : indices->slots)
+    indexed.operands.push_back(slot(index, chain));
 }
 
 Expr AstBuilder::number(const Token *token) const {
@@ -229,8 +239,7 @@ Expr AstBuilder::variable(const Token *name, Parser::IndicesContext *indices, in
   Expr subset{.kind = Expr::Kind::Subset,
               .name = name->getText(),
               .range = bytes.rangeOf(name, indices->stop)};
-  for (Parser::IndexContext *index : indices->slots)
-    subset.operands.push_back(slot(index, chain));
+  appendIndices(indices, chain, subset);
   return subset;
 }
 
@@ -251,6 +260,10 @@ Expr AstBuilder::callWithGaps(const Token *name, Parser::ArgumentsContext *argum
              .range = bytes.rangeOf(name, arguments->stop)};
   if (arguments->slots.size() == 1 && arguments->slots.front()->children.empty())
     return built;
+  if (arguments->slots.size() > kMaxArguments)
+    Diagnostic(problem::kTooMany, built.range, kMaxArguments, "arguments")
+        .hint("a long vector belongs in the data")
+        .raise();
   for (Parser::ArgumentContext *argument : arguments->slots) {
     built.operands.push_back(slot(argument, chain));
     if (argument->label)

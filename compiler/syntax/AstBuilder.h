@@ -35,6 +35,7 @@ private:
   ast::Expr expression(antlr4::ParserRuleContext *context, int chain = 0) const;
   ast::Expr operators(antlr4::ParserRuleContext *context, int chain) const;
   ast::Expr primary(Parser::PrimaryContext *context, int chain) const;
+  void appendIndices(Parser::IndicesContext *indices, int chain, ast::Expr &indexed) const;
   ast::Expr number(const antlr4::Token *token) const;
   ast::Expr variable(const antlr4::Token *name, Parser::IndicesContext *indices, int chain) const;
   ast::Expr variable(Parser::VariableContext *context) const;

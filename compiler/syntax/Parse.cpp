@@ -11,6 +11,11 @@ namespace {
 
 using Parser = grammar::BugsParser;
 
+constexpr std::size_t kMaxModelMegabytes = 16;
+/// The parser's tree takes up to 1 kB for each.
+constexpr std::size_t kMaxTokens = 1'000'000;
+constexpr int kMaxStatements = 50'000;
+
 /// Reports the first error and makes no attempt to recover.
 class StopAtFirstError final : public antlr4::DefaultErrorStrategy {
 public:
@@ -28,8 +33,8 @@ private:
   const ByteStream &bytes;
 };
 
-/// Stops the parser on entering what it must not descend into: an `if` for a value, or nesting so
-/// deep that the stack is at risk.
+/// Stops the parser on entering what it must not descend into: an `if` for a value, nesting so
+/// deep that the stack is at risk, or one statement too many.
 class RuleGuard final : public antlr4::tree::ParseTreeListener {
 public:
   RuleGuard(const ByteStream &input, antlr4::TokenStream &stream) : bytes(input), tokens(stream) {}
@@ -37,6 +42,10 @@ public:
   void enterEveryRule(antlr4::ParserRuleContext *rule) override {
     if (nests(rule) && ++depth > kMaxNesting)
       Diagnostic(problem::kNestedTooDeeply, bytes.rangeOf(rule->start), kMaxNesting).raise();
+    if (rule->getRuleIndex() == Parser::RuleRelation && ++relations > kMaxStatements)
+      Diagnostic(problem::kTooMany, bytes.rangeOf(rule->start), kMaxStatements, "relations")
+          .hint("write relations that are alike as a loop")
+          .raise();
     if (rule->getRuleIndex() == Parser::RulePrimary)
       refuseIf(rule->start);
   }
@@ -62,6 +71,7 @@ private:
   const ByteStream &bytes;
   antlr4::TokenStream &tokens;
   int depth = 0;
+  int relations = 0;
 };
 
 /// ANTLR's chain from bytes to parser, which owns the tokens and the tree.
@@ -73,6 +83,23 @@ struct Pipeline {
     // No decision in the grammar depends on its caller, so full LL would accept nothing more.
     parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
         antlr4::atn::PredictionMode::SLL);
+    checkLength(range);
+  }
+
+  /// Lexing is far quicker than parsing, so all of it comes first.
+  void checkLength(const SourceRange &range) {
+    constexpr const char *kAdvice = "data belong in a file of their own, named after the model";
+    if (range.text().size() > kMaxModelMegabytes * 1'000'000)
+      Diagnostic(problem::kFileTooLarge, {}, range.file->name, kMaxModelMegabytes)
+          .hint(kAdvice)
+          .raise();
+    // The stream would step through all the places past its end.
+    const auto ahead = std::min(kMaxTokens, range.text().size());
+    if (const antlr4::Token *extra = tokens.LT(static_cast<ssize_t>(ahead) + 1);
+        extra->getType() != antlr4::Token::EOF)
+      Diagnostic(problem::kTooMany, bytes.rangeOf(extra), kMaxTokens, "names, numbers and symbols")
+          .hint(kAdvice)
+          .raise();
   }
 
   ByteStream bytes;

@@ -5,6 +5,8 @@ namespace lacewing::problem {
 
 inline constexpr Problem kUnreadableFile{"unreadable-file", "cannot read `{}`: {}"};
 inline constexpr Problem kNotText{"not-text", "`{}` is not UTF-8 text"};
+inline constexpr Problem kFileTooLarge{"file-too-large", "`{}` is larger than {} MB"};
+inline constexpr Problem kTooMany{"too-many", "there are more than {} {}"};
 inline constexpr Problem kNoModel{"no-model", "the file has no `model {{ ... }}` block"};
 inline constexpr Problem kTrailingText{"trailing-text", "`{}` comes after the end of the model"};
 inline constexpr Problem kUnexpectedToken{"unexpected-token", "expected {}, but found {}"};

@@ -11,6 +11,21 @@
 #include <system_error>
 
 namespace lacewing {
+namespace {
+
+constexpr std::size_t kMegabyte = 1'000'000;
+constexpr std::size_t kMaxFileBytes = 4000 * kMegabyte;
+/// Lower, because a stream is known to be too long only once that much of it is in memory.
+constexpr std::size_t kMaxStreamBytes = 500 * kMegabyte;
+
+void requireText(std::string_view name, std::string_view bytes) {
+  if (bytes.find('\0') != std::string_view::npos)
+    Diagnostic(problem::kNotText, {}, name)
+        .hint("save it as plain text in UTF-8, not as UTF-16, a workbook or an .odc document")
+        .raise();
+}
+
+} // namespace
 
 std::string_view SourceRange::text() const {
   return file ? std::string_view(file->text).substr(begin, end - begin) : std::string_view();
@@ -55,25 +70,35 @@ Source readSource(const std::filesystem::path &path) {
                                                               std::fclose);
   if (!file)
     refuse();
-  // In blocks, because a pipe has no size.
-  std::string text;
   std::error_code sizeless;
-  if (const std::uintmax_t size = std::filesystem::file_size(path, sizeless); !sizeless)
-    text.reserve(size);
+  const std::uintmax_t size = std::filesystem::file_size(path, sizeless);
+  const std::size_t mostBytes = sizeless ? kMaxStreamBytes : kMaxFileBytes;
+  const auto checkSize = [&](std::uintmax_t bytes) {
+    if (bytes > mostBytes)
+      Diagnostic(problem::kFileTooLarge, {}, path.string(), mostBytes / kMegabyte)
+          .hint(sizeless ? "a file on disk may be larger than a pipe" : "split it into several")
+          .raise();
+  };
+  checkSize(sizeless ? 0 : size);
+
+  // In blocks, because a pipe has no size and may have no end.
+  std::string text;
   std::array<char, 1 << 16> block;
   while (!std::feof(file.get())) {
-    text.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
+    const std::size_t length = std::fread(block.data(), 1, block.size(), file.get());
     if (std::ferror(file.get()))
       refuse();
+    requireText(path.native(), {block.data(), length});
+    checkSize(text.size() + length);
+    if (text.empty() && !sizeless)
+      text.reserve(size);
+    text.append(block.data(), length);
   }
   return makeSource(path.string(), std::move(text));
 }
 
 Source makeSource(std::string name, std::string text) {
-  if (text.find('\0') != std::string::npos)
-    Diagnostic(problem::kNotText, {}, name)
-        .hint("save it as plain text in UTF-8, not as UTF-16, a workbook or an .odc document")
-        .raise();
+  requireText(name, text);
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark))
     text.erase(0, kByteOrderMark.size());

@@ -9,6 +9,8 @@ namespace {
 /// A slip of case costs less than any other edit, so `Tau` suggests `tau` before `Tav`.
 constexpr std::size_t kCaseCost = 1;
 constexpr std::size_t kEditCost = 16;
+/// The cost of a comparison is the product of the lengths.
+constexpr std::size_t kLongestWord = 100;
 
 std::size_t substitutionCost(unsigned char from, unsigned char to) {
   if (from == to)
@@ -44,6 +46,8 @@ std::optional<std::string> closestSpelling(std::string_view word,
   std::size_t costToBeat = (allowedEdits + 1) * kEditCost;
   std::optional<std::string> closest;
   for (const std::string &candidate : candidates) {
+    if (word.size() > kLongestWord || candidate.size() > word.size() + allowedEdits)
+      continue;
     const std::size_t cost = editCost(word, candidate);
     if (cost > 0 && cost < costToBeat) {
       costToBeat = cost;

@@ -33,7 +33,7 @@ TEST(RectangularTable, ErrorsGiveThePlaceTheValueAndTheCause) {
             "1:7: error: column 2 of the header repeats an earlier one [bad-header]"},
            {"x[1]\n", "1:3: error: expected `,` or `]`, but found `1` [unexpected-token]"},
            {"x[,0]\n", "1:4: error: expected an index from 1, but found `0` [unexpected-token]"},
-           {"x[,1e9]\n1\n", "1:1: error: this makes more than 100000001 values [array-too-large]"}})
+           {"x[,1e9]\n1\n", "1:1: error: this makes more than 100000000 values [array-too-large]"}})
     EXPECT_EQ(errorIn("d", text), expected);
 }
 
