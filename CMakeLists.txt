@@ -17,6 +17,20 @@ add_compile_options(-ffunction-sections -fdata-sections -fno-pie)
 # A static LLVM in a fixed-address program starts four times faster than a shared one.
 add_link_options(-B/usr/lib/llvm-19/bin -fuse-ld=lld -no-pie LINKER:--gc-sections)
 
+set(LACEWING_SANITIZE "" CACHE STRING "With clang: address, which includes UBSan and fuzzing, or thread")
+if(LACEWING_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -fno-math-errno -gline-tables-only -w -D_GLIBCXX_ASSERTIONS")
+  set(sanitizers -fsanitize=${LACEWING_SANITIZE})
+  if(LACEWING_SANITIZE STREQUAL address)
+    # Generated kernels have no signature for the `function` check to read. The other three add a test
+    # to most uses of a pointer, for faults that ASan reports too.
+    list(APPEND sanitizers -fsanitize=undefined -fno-sanitize-recover=all
+         -fno-sanitize=function,vptr,null,pointer-overflow)
+  endif()
+  add_compile_options(${sanitizers})
+  add_link_options(${sanitizers})
+endif()
+
 find_package(Boost 1.81 REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
 find_package(fmt 9 REQUIRED)
@@ -36,9 +50,13 @@ function(lacewing_library folder)
   target_link_libraries(lacewing_${folder} PUBLIC lacewing_options ${ARGN})
 endfunction()
 
+add_subdirectory(runtime)
+# Coverage guides the fuzzers through the readers. In the runtime it would only slow the tests.
+if(LACEWING_SANITIZE STREQUAL address)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 add_subdirectory(grammar)
 add_subdirectory(stdlib)
-add_subdirectory(runtime)
 add_subdirectory(compiler)
 
 option(LACEWING_TESTS "Build the tests and benchmarks" ON)

@@ -22,6 +22,8 @@ endforeach()
 add_test(NAME lit COMMAND Python3::Interpreter ${LIT} -sv --param bin=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}
                           --param out=${CMAKE_CURRENT_BINARY_DIR}/lit ${CMAKE_CURRENT_SOURCE_DIR}/lit)
 
+add_subdirectory(fuzz)
+
 add_executable(benchmark_kernels benchmarks/ByHand.cpp benchmarks/Kernels.cpp benchmarks/Models.cpp)
 target_link_libraries(benchmark_kernels lacewing_driver benchmark::benchmark)
 target_link_options(benchmark_kernels PRIVATE LINKER:--wrap=_Znwm)
