@@ -78,13 +78,15 @@ DrawSource KeptRun::drawsOf(const Fit &fit) const {
           fitter.revision(), fitter.options.threads};
 }
 
-void KeptRun::tryWriting(const std::function<void()> &write) {
+bool KeptRun::tryWriting(const std::function<void()> &write) {
   try {
     write();
+    return true;
   } catch (const std::system_error &error) {
     if (!std::exchange(hasWarned, true))
       warnings.push_back(Diagnostic(problem::kFailedWrite, {}, error.what())
                              .hint("the run goes on; make room for its files before it ends"));
+    return false;
   }
 }
 
@@ -103,10 +105,10 @@ void KeptRun::pause() {
   if (fitter.current().chains->length() > settings.drawsToBeat) {
     const Fit fit = withOrigin(fitter.outline(), origin);
     const DrawSource draws = drawsOf(fit);
-    // New draws must be written in any case.
+    // Only new draws that reach the disk cost nothing, as they must be written in any case.
     const bool again = folder.isStale(draws);
-    tryWriting([&] { folder.publish(fit, draws); });
-    cost = again ? Clock::now() - start : cost;
+    if (!tryWriting([&] { folder.publish(fit, draws); }) || again)
+      cost = Clock::now() - start;
   }
   since = Clock::now();
   pauseAfter(

@@ -32,7 +32,8 @@ private:
   using Clock = std::chrono::steady_clock;
   void pause();
   void checkpoint(bool flush);
-  void tryWriting(const std::function<void()> &write);
+  /// Returns false, with a warning the first time, if it fails.
+  bool tryWriting(const std::function<void()> &write);
   [[nodiscard]] double stateBytes() const;
   [[nodiscard]] DrawSource drawsOf(const Fit &fit) const;
   void pauseAfter(double seconds);
