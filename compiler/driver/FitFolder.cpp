@@ -201,6 +201,11 @@ Fit readFit(const fs::path &folder) {
 
 void readDraws(const fs::path &folder, Fit &fit, const std::function<bool(std::size_t)> &wanted) {
   const bool running = fit.status == Fit::Status::Running;
+  if (running && fit.length == 0)
+    Diagnostic(problem::kNoFit, {}, folder.string())
+        .hint("its run has no draws yet; if it is not still running, `lacewing resume` goes on "
+              "with it")
+        .raise();
   std::vector<std::size_t> columns;
   for (std::size_t k = 0; k < fit.summaries.size(); ++k)
     if (wanted(k))
