@@ -30,8 +30,11 @@ target_sources(lacewing_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/ReportAssets.
 lacewing_library(script lacewing_posterior)
 lacewing_library(cli lacewing_report lacewing_script lacewing_posterior CLI11::CLI11)
 
+# Shared, these would add to the start-up time of every command.
+lacewing_library(repl lacewing_cli lacewing_plot -l:libedit.a -l:libtinfo.a -l:libbsd.a -l:libmd.a)
+
 add_executable(lacewing Main.cpp)
-target_link_libraries(lacewing lacewing_cli)
+target_link_libraries(lacewing lacewing_repl)
 # The program stands in for `jags` when it is called by this name.
 add_custom_command(TARGET lacewing POST_BUILD
   COMMAND ${CMAKE_COMMAND} -E create_symlink lacewing $<TARGET_FILE_DIR:lacewing>/lacewing-jags)

@@ -1,4 +1,5 @@
 #include "compiler/cli/CommandLine.h"
+#include "compiler/repl/Repl.h"
 #include "compiler/script/Programs.h"
 
 #include <csignal>
@@ -10,5 +11,5 @@ int main(int argc, char **argv) {
   // So also through a link named `jags`, for clients that look for nothing else.
   if (std::filesystem::path(argv[0]).filename().string().ends_with("jags"))
     return lacewing::script::standInForJags(arguments);
-  return lacewing::runCommandLine(arguments);
+  return arguments.empty() ? lacewing::runRepl() : lacewing::runCommandLine(arguments);
 }

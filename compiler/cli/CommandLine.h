@@ -3,7 +3,7 @@
 
 namespace lacewing {
 
-/// The `lacewing` program, given at least one argument. Returns its exit status.
+/// The `lacewing` program, given a subcommand. Returns its exit status.
 int runCommandLine(std::vector<std::string> arguments);
 
 /// Throws InputError on bad usage.

@@ -44,7 +44,10 @@ Fit drawsToExport(KeptFit &kept, bool logLikelihoods, Warnings &warnings) {
   if (!logLikelihoods)
     return std::move(fit);
   if (std::cmp_not_equal(joint.length(), fit.length))
-    Diagnostic(problem::kTooWide, {}, joint[0].size()).hint("fit again with fewer draws").raise();
+    Diagnostic(problem::kBadOptions, {},
+               "`--log-lik` needs every draw of every parameter, which is too much for memory")
+        .hint("fit again with fewer draws")
+        .raise();
   for (int count = 0; runtime::Series & series : findLogLikelihoods(kept.origin().study, joint)) {
     fit.summaries.push_back({fmt::format("log_lik[{}]", ++count)});
     for (std::size_t chain = 0; chain < fit.draws.size(); ++chain)

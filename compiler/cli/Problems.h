@@ -9,7 +9,5 @@ inline constexpr Problem kExportExists{"export-exists", "`{}` is there already"}
 inline constexpr Problem kNotAReport{"not-a-report", "`{}` is there already, and is not a report"};
 inline constexpr Problem kUnrelatedFits{"unrelated-fits",
                                         "`{}` and `{}` cannot share a report: {}"};
-inline constexpr Problem kTooWide{"too-wide",
-                                  "the draws of all {} parameters do not fit in memory together"};
 
 } // namespace lacewing::problem

@@ -81,8 +81,12 @@ Step StepMaker::makeStep(SamplerKind kind, const UnknownSet &unknowns) const {
     const std::string subject = unknowns.size() > 1 ? nameOf(unknown) + " is " : "";
     if (asked.contains(unknown))
       step.reasons.push_back(subject + "chosen with --sampler");
-    if (const auto width = options.widths.find(arrayNameOf(unknown)); width != options.widths.end())
+    if (const auto width = options.widths.find(arrayNameOf(unknown));
+        width != options.widths.end()) {
+      if (step.width.value_or(width->second) != width->second)
+        failUnfit(unknown, kind, "the variables that move together must have one width");
       step.width = width->second;
+    }
     if (summation.declined.contains(unknown))
       step.reasons.push_back(
           fmt::format("{}not summed out: {}", subject, summation.declined.at(unknown).reason));

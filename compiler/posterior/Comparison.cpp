@@ -123,6 +123,9 @@ std::string compareFits(std::vector<Candidate> fits) {
       tableOf(fits) +
       "\nHigher elpd_loo and log_ml are better, and lower waic and dic. dic has the plug-in pD of\n"
       "WinBUGS, and dic_pv half the variance of the deviance, as in R2jags.\n";
+  if (std::ranges::any_of(fits, [](const Candidate &fit) { return std::isnan(fit.criteria.pD); }))
+    text += "With discrete parents there is no dic, and dic_pv, which is given their values, is a "
+            "poor guide.\n";
   for (const Candidate &fit : fits)
     text += cautionsOf(fit);
   return fits.size() > 1 ? text + conclusionOf(fits[0], fits[1]) : text;

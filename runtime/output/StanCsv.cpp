@@ -37,12 +37,12 @@ void writeStanCsv(const std::filesystem::path &path, std::size_t chain,
                   std::span<const std::string> names,
                   std::span<const std::span<const double>> columns) {
   FieldWriter csv(path);
-  // Readers look for these settings, to know that no row is of warm-up.
-  for (const std::string &setting :
-       {std::string("model = lacewing"), std::string("method = sample"),
-        fmt::format("num_samples = {}", columns.empty() ? 0 : columns[0].size()),
-        std::string("num_warmup = 0"), std::string("save_warmup = 0"), std::string("thin = 1"),
-        fmt::format("id = {}", chain + 1)}) {
+  // CmdStanPy insists on these, and on some warm-up. By "fixed_param" it knows to look for no
+  // statistics of NUTS.
+  for (const std::string &setting : std::vector<std::string>{
+           "model = lacewing", "method = sample", "algorithm = fixed_param", "metric = unit_e",
+           fmt::format("num_samples = {}", columns.empty() ? 0 : columns[0].size()),
+           "num_warmup = 1", "save_warmup = 0", "thin = 1", fmt::format("id = {}", chain + 1)}) {
     csv.text("# " + setting);
     csv.endRow();
   }
