@@ -131,6 +131,9 @@ void CompiledModel::addMonitor(const Command &command) {
     monitor.cells = likelihood().cells;
     if (monitor.cells.empty())
       refuse("nothing is observed");
+    for (const ir::Origin &origin : bound.origins)
+      if (origin.partlyObserved)
+        refuse(fmt::format("`{}` is only partly observed", origin.target));
     for (const auto [array, offset] : observed.observations)
       monitor.elements.push_back(bound.arrays[array].elementName(offset));
     if (monitor.kind == Kind::PenaltyTrace)
