@@ -76,12 +76,15 @@ bool isPriorOf(const Dependence &dependence, const Density &density, int unknown
 
 std::optional<NormalEffects> findNormalEffects(const Dependence &dependence, int unknown) {
   const Program &program = dependence.program;
+  const bool centred = program.unknowns[unknown].space == Space::Centred;
+  // A rescaled value may be any real number.
+  if (!centred && !program.isUnbounded(program.unknowns[unknown]))
+    return std::nullopt;
   NormalEffects effects{unknown};
   std::int64_t covered = 0;
   for (const int index : dependence.densitiesOf({unknown})) {
     const Density &density = program.densities[index];
     if (isPriorOf(dependence, density, unknown)) {
-      const bool centred = program.unknowns[unknown].space == Space::Centred;
       const std::optional<NormalEffects::Prior> prior =
           (centred ? asCentredPrior : asNormalPrior)(dependence, density, unknown);
       if (!prior || (!centred && groupBy({density.node}, density.count, density.count - 1)))

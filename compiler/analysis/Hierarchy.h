@@ -26,9 +26,10 @@ struct NormalEffects {
   std::vector<Use> uses;
 };
 
-/// Nothing unless each member of `unknown` has a normal prior of its own that reads no other
-/// member, and all its children read it directly. A centred vector whose prior is a precision times
-/// a sum of squares counts too, with the same typical precision for each of its elements.
+/// Nothing unless each member of `unknown` is unbounded, has a normal prior of its own that reads
+/// no other member, and all its children read it directly. A centred vector whose prior is a
+/// precision times a sum of squares counts too, with the same typical precision for each of its
+/// elements.
 [[nodiscard]] std::optional<NormalEffects> findNormalEffects(const Dependence &dependence,
                                                              int unknown);
 
