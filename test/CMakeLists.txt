@@ -28,3 +28,10 @@ add_executable(benchmark_kernels benchmarks/ByHand.cpp benchmarks/Kernels.cpp be
 target_link_libraries(benchmark_kernels lacewing_driver benchmark::benchmark)
 target_link_options(benchmark_kernels PRIVATE LINKER:--wrap=_Znwm)
 target_compile_options(benchmark_kernels PRIVATE -ffp-contract=fast)
+
+add_executable(check_kernels calibration/CheckKernels.cpp)
+target_link_libraries(check_kernels lacewing_driver)
+target_compile_options(check_kernels PRIVATE -O0)
+add_test(NAME calibration
+         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/calibration/calibrate.py
+                 ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --replicates 15 --models 40)

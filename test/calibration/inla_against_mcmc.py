@@ -6,16 +6,17 @@ MCMC, or if fewer than 90% of the easy data sets stay with INLA.
 """
 
 import argparse
-import csv
 import json
 import math
 import random
-import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+
+import programs
+from distributions import ilogit, poisson
 
 MOST_GAP = 0.15
 LEAST_EASY_SHARE = 0.9
@@ -32,14 +33,7 @@ class Case:
 
 
 def bernoulli(rng: random.Random, logit: float) -> int:
-    return int(rng.random() < 1 / (1 + math.exp(-logit)))
-
-
-def poisson(rng: random.Random, mean: float) -> int:
-    count, time = 0, rng.expovariate(1)
-    while time < mean:
-        count, time = count + 1, time + rng.expovariate(1)
-    return count
+    return int(rng.random() < ilogit(logit))
 
 
 def normals(rng: random.Random, count: int, sd: float = 1) -> list[float]:
@@ -214,7 +208,7 @@ def proportions(rng: random.Random, easy: bool) -> Case:
     effects = normals(rng, groups, 0.5)
     group = [g for g in range(groups) for _ in range(size)]
     weight = 20 if easy else 5
-    means = [1 / (1 + math.exp(0.3 - effects[g])) for g in group]
+    means = [ilogit(effects[g] - 0.3) for g in group]
     y = [min(rng.betavariate(weight * m, weight * (1 - m)), 0.999) for m in means]
     prior = scale_prior(rng)
     model = f"""for (i in 1:length(y)) {{
@@ -246,22 +240,16 @@ def fit(program: str, folder: Path, name: str, options: list[str]) -> Summary:
     """Empty unless the fit is trusted. One that the folder already holds is read again."""
     out = folder / name
     if not (out / "run.json").exists():
-        files = [str(folder / "model.bug"), str(folder / "data.json")]
-        command = [program, "run", *files, "--seed", "1", "--threads", "1", "--out", str(out)]
-        result = subprocess.run(command + options, capture_output=True, text=True, check=False)
-        if "[not-latent-gaussian]" in result.stderr:
-            return {}
-        if result.returncode not in (0, 3):
-            sys.exit(f"{folder}: {result.stderr}")
+        try:
+            programs.fit(Path(program).resolve(), folder, name, ["--seed", 1, *options])
+        except programs.Refusal as refusal:
+            if "[not-latent-gaussian]" in str(refusal):
+                return {}
+            raise
         for chain in out.glob("chain-*.csv"):
             chain.unlink()
-    if not json.loads((out / "run.json").read_text())["verdict"]["trusted"]:
-        return {}
-    with (out / "summary.csv").open() as file:
-        return {
-            row["variable"]: {key: float(row[key]) for key in ("mean", "sd")}
-            for row in csv.DictReader(file)
-        }
+    kept = programs.Fit(out)
+    return kept.summary if kept.trusted else {}
 
 
 def largest_gap(ours: Summary, exact: Summary, statistic: str) -> float:
