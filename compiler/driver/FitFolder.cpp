@@ -43,6 +43,8 @@ void readPredictions(const fs::path &path, DrawnCriteria &criteria) {
     for (const auto &[heading, part] : kPredictionColumns)
       prediction.*part = table.number();
   }
+  if (criteria.predictions.empty())
+    table.fail("it has no rows");
 }
 
 void readSummaries(const fs::path &path, std::vector<runtime::NamedSummary> &rows) {

@@ -18,7 +18,8 @@ std::size_t startOfCharacter(std::string_view text, std::size_t at) {
 /// Tabs and other control characters become one space each, which keeps a caret in line.
 std::string printable(std::string_view text) {
   std::string shown = validUtf8(text);
-  std::ranges::replace_if(shown, [](unsigned char byte) { return byte < ' '; }, ' ');
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7F; }, ' ');
   return shown;
 }
 
@@ -44,9 +45,10 @@ std::string lineWithCaret(const SourceRange &range) {
                      std::max<std::size_t>(characterCount(marked), 1));
 }
 
+/// Names from a file go into messages, so those too are kept from acting on a terminal.
 std::string entry(const SourceRange &range, std::string_view severity, std::string_view text) {
-  return fmt::format("{}{}{}: {}\n{}", range.place(), range.file ? ": " : "", severity, text,
-                     lineWithCaret(range));
+  return fmt::format("{}{}{}: {}\n{}", printable(range.place()), range.file ? ": " : "", severity,
+                     printable(text), lineWithCaret(range));
 }
 
 } // namespace

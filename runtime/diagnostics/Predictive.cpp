@@ -99,6 +99,8 @@ Prediction predictionFrom(std::span<const double> logLikelihoods) {
 }
 
 Estimate totalOf(std::span<const double> terms) {
+  if (terms.empty())
+    return {0, 0};
   std::vector<double> deviations(terms.begin(), terms.end());
   centre(deviations);
   const auto count = static_cast<double>(terms.size());

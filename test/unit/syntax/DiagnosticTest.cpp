@@ -31,6 +31,11 @@ TEST(Source, NamesWhyAFileCannotBeRead) {
             "error: `f` is not UTF-8 text [not-text]");
 }
 
+TEST(Diagnostic, ShowsNoControlCharacters) {
+  EXPECT_EQ(render(Diagnostic(kExample, {}, "a\x1B[2J\nb", 1), "error"),
+            "error: `a [2J b` is 1 [example]\n");
+}
+
 TEST(Diagnostic, ShowsPlaceCaretNotesAndHint) {
   const Source source = makeSource("trial.bug", "model {\n\tr[i] ~ dbin(p, n) # \xE9\r\n}");
   Diagnostic diagnostic(kExample, {source, 9, 13}, "r[2]", 14);
