@@ -3,6 +3,7 @@
 #include "compiler/bind/Builtins.h"
 #include "compiler/bind/DistributionFunctions.h"
 #include "compiler/bind/Problems.h"
+#include "compiler/syntax/Problems.h"
 
 #include <algorithm>
 #include <numbers>
@@ -70,8 +71,12 @@ void checkArity(const ast::Expr &call, std::size_t expected, const SourceRange &
 }
 
 Tensor Lowering::lower(const ast::Expr &expr, Scope &scope) {
-  return context.expansion.guard(scope.definition ? builder.range() : expr.range,
-                                 [&] { return lowerByKind(expr, scope); });
+  Tensor value = context.expansion.guard(scope.definition ? builder.range() : expr.range,
+                                         [&] { return lowerByKind(expr, scope); });
+  for (const Expr &extent : value.extents)
+    if (extent.is(ir::Op::Constant))
+      checkSize(extent->constant, scope.place(expr));
+  return value;
 }
 
 Tensor Lowering::lowerByKind(const ast::Expr &expr, Scope &scope) {
@@ -89,7 +94,10 @@ Tensor Lowering::lowerByKind(const ast::Expr &expr, Scope &scope) {
   case Kind::Empty:
     break;
   }
-  throw std::logic_error("an empty expression has no value");
+  // Only the extents of a declaration or a variate can be empty here.
+  Diagnostic(problem::kUnexpectedToken, expr.range, "a size",
+             fmt::format("`{}`", expr.range.text()))
+      .raise();
 }
 
 Expr Lowering::lowerScalar(const ast::Expr &expr, Scope &scope) {

@@ -158,8 +158,10 @@ void Variables::offerShape(const ir::Relation &relation, const std::vector<Expr>
       !std::ranges::all_of(relation.loops, &std::string::empty, &ast::Loop::counter))
     return;
   auto &offered = variables.at(relation.target.name).offered.emplace();
-  for (const Expr &extent : extents)
-    offered.push_back(extent.wholeAt(0));
+  for (const Expr &extent : extents) {
+    checkSize(extent.at(0), relation.value.range);
+    offered.push_back(static_cast<std::int64_t>(std::max(extent.at(0), 0.0)));
+  }
 }
 
 std::vector<std::int64_t> Variables::extentsFromLeftSides(const Variable &variable,
