@@ -26,6 +26,9 @@ public:
     return node.is(Op::Read) ? std::optional(resolveRead(node)) : std::nullopt;
   }};
 
+  /// False while the notes of another error are made, which could lead back to the same index.
+  bool addsNotes = true;
+
   /// An element's offset: its known part, and the part that stochastic indices give.
   struct Address {
     Expr known;
@@ -103,7 +106,8 @@ private:
                           index == std::floor(index)
                               ? fmt::format("from 1 to {}", store[site.array].extents[axis])
                               : "a whole number");
-    noteValues(store, domain, instance, read[axis], diagnostic);
+    if (addsNotes)
+      noteValues(store, domain, instance, read[axis], diagnostic);
     if (index == 0)
       diagnostic.hint("indices start at 1");
     diagnostic.raise();
@@ -148,7 +152,9 @@ void noteReads(Store &store, const Domain &domain, const Expr &expr, Diagnostic 
   constexpr std::size_t kMostNotes = 8;
   for (const Expr &read : nodesOf({expr}, Op::Read)) {
     const int array = store.sites[read->id].array;
-    const Resolver::Address place = Resolver(store, domain, false).address(read);
+    Resolver resolver(store, domain, false);
+    resolver.addsNotes = false;
+    const Resolver::Address place = resolver.address(read);
     const std::int32_t offset = place.known.wholeAt(0);
     if (!place.offset.is(0) || store.roles(array)[offset] != Role::Data ||
         store[array].name.empty() || diagnostic.notes.size() >= kMostNotes)

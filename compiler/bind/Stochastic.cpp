@@ -52,10 +52,11 @@ public:
                  syntax.value.name)
           .raise();
     if (observed == Observed::None && isObservableFunction(definition)) {
+      // First, since lowering may add axes to the domain.
+      const Tensor value = *lowering.lookUp("value", parameters);
       const Spread all = builder.spread(target.extents);
       builder.compute(all.domain, array, resolveOffset(store, all.domain, target.at(all.position)),
-                      lowering.lookUp("value", parameters)->broadcast(all.position),
-                      store.program.computations);
+                      value.broadcast(all.position), store.program.computations);
       return;
     }
     readBounds(observed);
