@@ -4,6 +4,7 @@
 #include "compiler/analysis/StateTables.h"
 #include "compiler/analysis/Sufficiency.h"
 #include "compiler/analysis/Terms.h"
+#include "compiler/analysis/Totals.h"
 
 #include <fmt/core.h>
 
@@ -97,6 +98,18 @@ Summation findSummation(const Dependence &dependence, const UnknownSet &candidat
   reduceToSufficientStatistics(rest);
   summation.rest = std::move(rest.densities);
   return summation;
+}
+
+Summation summationAround(const Dependence &dependence, const UnknownSet &others) {
+  const FixedTotals totals = findFixedTotals(dependence);
+  UnknownSet discrete;
+  for (int unknown = 0; unknown < std::ssize(dependence.program.unknowns); ++unknown)
+    if (dependence.program.unknowns[unknown].space == Space::Whole &&
+        !totals.unknowns.contains(unknown) && !dependence.isUndirected(unknown))
+      discrete.insert(unknown);
+  UnknownSet linked = dependence.connectedTo(others, discrete);
+  std::erase_if(linked, [&](int unknown) { return others.contains(unknown); });
+  return findSummation(dependence, linked);
 }
 
 } // namespace lacewing

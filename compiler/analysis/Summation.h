@@ -46,4 +46,7 @@ struct Summation {
 /// linked in chains or trees, and separate counts with log-concave weights.
 [[nodiscard]] Summation findSummation(const Dependence &dependence, const UnknownSet &candidates);
 
+/// Sums out what it can of the discrete unknowns that are linked to `others`.
+[[nodiscard]] Summation summationAround(const Dependence &dependence, const UnknownSet &others);
+
 } // namespace lacewing

@@ -3,6 +3,7 @@
 #include "compiler/codegen/FieldKernels.h"
 #include "compiler/codegen/GradientKernels.h"
 #include "compiler/codegen/LocalKernels.h"
+#include "compiler/codegen/Marginal.h"
 #include "compiler/codegen/SumKernels.h"
 #include "compiler/codegen/WhitenedKernels.h"
 #include "runtime/mcmc/BlockMetropolis.h"
@@ -38,6 +39,23 @@ runtime::BlockModel buildBlock(Workshop &workshop, const Step &step) {
   return model;
 }
 
+/// The small real unknowns whose steps are short. NUTS makes leaps of its own.
+UnknownSet findLeaping(const Program &program, const Plan &plan) {
+  UnknownSet leaping;
+  std::size_t count = 0;
+  for (const Step &step : plan.steps) {
+    const int index = *step.unknowns.begin();
+    const Unknown &unknown = program.unknowns[index];
+    if (!plan.overridden && step.kind == SamplerKind::Slice && unknown.space == Space::Real &&
+        !program.origins[unknown.origin].undirected &&
+        count + unknown.members.size() <= runtime::kMostProbed) {
+      leaping.insert(index);
+      count += unknown.members.size();
+    }
+  }
+  return leaping;
+}
+
 } // namespace
 
 runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
@@ -53,10 +71,13 @@ runtime::Routine buildReport(Workshop &workshop, std::span<const Cell> cells,
 }
 
 runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan, std::vector<Cell> recorded,
-                                  std::vector<Cell> joint) {
+                                  std::vector<Cell> joint, std::span<const Density> gauges) {
   const Program &program = workshop.program;
   std::vector<Cell> wanted = recorded;
   std::ranges::copy(joint, std::back_inserter(wanted));
+  for (const Density &gauge : gauges)
+    for (const Expr &access : loadsOf(gauge.roots()))
+      forEachCell(access, [&](Cell cell) { wanted.push_back(cell); });
   std::vector<bool> read;
   runtime::ChainModel model{{},
                             workshop.compile(workshop.dependence.throughCuts()),
@@ -65,6 +86,7 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan, std::vec
                             std::move(joint),
                             {}};
   std::optional<Cell> logDensity;
+  std::vector<runtime::SamplerFactory> leaps;
   // A step that sums unknowns out is the only one. So they, and the stored values that only their
   // own densities read, are needed only for what is recorded.
   const auto addRedraw = [&](runtime::Routine redraw, const Summation &summation) {
@@ -98,9 +120,15 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan, std::vec
     case SamplerKind::Enumeration:
       model.samplers.push_back(enumerationSampler(conditionals()));
       break;
-    case SamplerKind::Slice:
-      model.samplers.push_back(sliceSampler(conditionals()));
+    case SamplerKind::Slice: {
+      runtime::Conditionals own = conditionals();
+      // Such a node has no joint density to share with others.
+      if (!plan.overridden && own.space == Space::Real && step.members.size() == 1 &&
+          workshop.dependence.isUndirected(*step.unknowns.begin()))
+        leaps.push_back(leapSampler(marginalOf(own)));
+      model.samplers.push_back(sliceSampler(std::move(own)));
       break;
+    }
     case SamplerKind::Metropolis:
       model.samplers.push_back(program.unknowns[*step.unknowns.begin()].space == Space::Whole
                                    ? exchangeSampler(conditionals())
@@ -135,9 +163,19 @@ runtime::ChainModel assembleChain(Workshop &workshop, const Plan &plan, std::vec
     }
     }
   }
+  if (const UnknownSet leaping = findLeaping(program, plan); !leaping.empty())
+    leaps.push_back(leapSampler(
+        buildMarginal(workshop, leaping, summationAround(workshop.dependence, leaping))));
+  std::ranges::move(leaps, std::back_inserter(model.samplers));
   if (!logDensity)
     logDensity = model.logDensity.emplace(workshop.total(program.densities)).result;
   model.recorded.push_back(*logDensity);
+  for (const Density &gauge : gauges) {
+    const runtime::Total total = workshop.total({&gauge, 1});
+    model.report.add(
+        hostKernel(1, [total](runtime::State &state, std::int32_t) { total.evaluate(state); }));
+    model.recorded.push_back(total.result);
+  }
   return model;
 }
 

@@ -20,6 +20,6 @@ Analysed::Analysed(ir::Program &program, const FitOptions &options)
     : monitored(options.monitors.empty()
                     ? defaultMonitors(Dependence(program), options.everyNode)
                     : namedMonitors(program, fmt::to_string(fmt::join(options.monitors, ",")))),
-      dependence(specialiseProgram(program, monitored)) {}
+      tricks(liftTricks(program)), dependence(specialiseProgram(program, monitored)) {}
 
 } // namespace lacewing

@@ -1,5 +1,6 @@
 #pragma once
 #include "compiler/driver/Fit.h"
+#include "compiler/scrutiny/Gauges.h"
 
 namespace lacewing {
 
@@ -10,6 +11,7 @@ namespace lacewing {
 /// The cells that `options` ask for, and the analysis of the program, which may have gained cells.
 struct Analysed {
   std::vector<ir::Cell> monitored;
+  Tricks tricks;
   Dependence dependence;
 
   Analysed(ir::Program &program, const FitOptions &options);

@@ -154,7 +154,7 @@ void writeSummaryTables(const Fit &fit,
 
 Verdict unfinishedVerdict() {
   return distrust(
-      "it is unfinished; if it is not still running, `lacewing resume` goes on with it");
+      {"it is unfinished", "if it is not still running, `lacewing resume` goes on with it"});
 }
 
 Fit readLatestRun(const fs::path &folder) {

@@ -62,8 +62,10 @@ bool Fitter::changeRoute() {
       chains.suitability() != runtime::Suitability::Lost)
     for (std::size_t chain = 0; chain < chains.size(); ++chain)
       reached.emplace_back(chains.cells(chain).begin(), chains.cells(chain).end());
-  if (blind)
-    farStates = reached;
+  std::ranges::move(chains.farPlaces(), std::back_inserter(farPlaces));
+  // The next plan starts with chains in both places.
+  for (std::size_t chain = 1; blind && chain < reached.size(); chain += 2)
+    reached[chain] = farPlaces[chain / 2 % farPlaces.size()].cells;
   fit.notes.emplace_back(sampling->plan.uses(SamplerKind::Nuts)
                              ? "NUTS kept diverging, so the fit was made again without it"
                              : "whitened moves did not suit the posterior, so the fit was made "
@@ -76,7 +78,7 @@ bool Fitter::changeRoute() {
 void Fitter::transfer(runtime::Archive &archive) {
   if (!archive.loading)
     time("sample");
-  archive(routes, farStates, fit.notes, fit.seconds);
+  archive(routes, farPlaces, fit.notes, fit.seconds);
   if (archive.loading)
     restore();
   archive(*sampling);
@@ -222,7 +224,7 @@ void Fitter::startSampling(Plan plan) {
 }
 
 void Fitter::keepAssessment() {
-  fit.verdict = sampling->judge(farStates);
+  fit.verdict = sampling->judge(farPlaces);
   nameSummaries(sampling->assessment.summaries, fit);
   fit.invalidProposals = sampling->assessment.tally.invalid;
   fit.acceptance = sampling->acceptanceRates();

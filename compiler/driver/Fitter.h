@@ -82,8 +82,8 @@ private:
   std::vector<Summation> summations;
   /// By chain, where the last plan ended, if the next may start there.
   std::vector<std::vector<double>> reached;
-  /// The same, where a probe found mass in places far apart.
-  std::vector<std::vector<double>> farStates;
+  /// Those that the plans so far have found.
+  std::vector<runtime::FarPlace> farPlaces;
   Jit jit;
   std::unique_ptr<Sampling> sampling;
   Fit fit;

@@ -3,6 +3,8 @@
 #include "compiler/codegen/InlaKernels.h"
 #include "compiler/driver/Verdict.h"
 #include "compiler/ir/Interpreter.h"
+#include "compiler/scrutiny/Impropriety.h"
+#include "compiler/scrutiny/Ridges.h"
 
 #include <fmt/core.h>
 
@@ -11,8 +13,8 @@ namespace {
 
 Verdict judgeInla(double error) {
   if (!(error <= runtime::kMostInlaError))
-    return distrust(
-        fmt::format("INLA may be off by {:.2f} posterior sd; use --method auto or mcmc", error));
+    return distrust({fmt::format("INLA may be off by {:.2f} posterior sd", error),
+                     "use --method auto or mcmc"});
   return {true,
           fmt::format("INLA passed its check: the estimated error is {:.3f} posterior sd.", error)};
 }
@@ -76,29 +78,44 @@ std::optional<std::vector<runtime::Summary>> fitByInla(const FitInProgress &prog
   jit.finish();
   time("compile");
   runtime::State state = start(workshop);
+  const std::optional<Fault> improper = findImpropriety(analysed.dependence, state.cells());
   time("start");
+  if (improper && !insist)
+    return std::nullopt;
   auto outcome = fitInla(model, state, {options.strategy, !insist, options.threads}, watch);
   time("inla");
   auto *result = std::get_if<runtime::InlaFit>(&outcome);
   std::vector<runtime::Summary> summaries;
-  if (result && (insist || result->error <= runtime::kMostInlaError)) {
+  const bool accurate = result && result->error <= runtime::kMostInlaError;
+  // INLA leaves typical values in the state.
+  const std::optional<Fault> tight =
+      accurate ? findTightTrick(analysed.dependence, analysed.tricks, state.cells()) : std::nullopt;
+  if (result && (insist || (accurate && !tight))) {
     fit.method = Method::Inla;
     fit.verdict = judgeInla(result->error);
     fit.inla = {std::move(*result), namesOfNodes(analysed.dependence.program, observations)};
     for (const runtime::Marginal &marginal : fit.inla.fit.marginals)
       summaries.push_back(marginal.summary);
+    for (const std::optional<Fault> &fault :
+         {findRidge(analysed.dependence, analysed.monitored, summaries, state.cells()), tight,
+          improper})
+      if (fault)
+        fit.verdict = distrust(*fault);
     return summaries;
   }
-  const std::string why =
-      result ? fmt::format("its estimated error is {:.2f} posterior sd", result->error)
-             : std::get<runtime::InlaFailure>(outcome).reason;
+  std::string why = result
+                        ? fmt::format("its estimated error is {:.2f} posterior sd", result->error)
+                        : std::get<runtime::InlaFailure>(outcome).reason;
+  if (tight)
+    why = "only draws can show that a trick's constant is large enough";
   if (!insist && !watch.mustStop()) {
     fit.notes.push_back(
         fmt::format("INLA was tried first, but {}; this fit is by exact MCMC", why));
     return std::nullopt;
   }
   fit.method = Method::Inla;
-  fit.verdict = {false, fmt::format("INLA gave no result: {}.", why)};
+  fit.verdict =
+      improper ? distrust(*improper) : Verdict{false, fmt::format("INLA gave no result: {}.", why)};
   return summaries;
 }
 

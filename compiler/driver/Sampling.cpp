@@ -5,6 +5,8 @@
 #include "compiler/driver/Monitors.h"
 #include "compiler/driver/Verdict.h"
 #include "compiler/plan/Explain.h"
+#include "compiler/scrutiny/Impropriety.h"
+#include "compiler/scrutiny/Labels.h"
 #include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/WhitenedHmc.h"
 
@@ -17,18 +19,20 @@ constexpr double kDefaultEss = 1000;
 constexpr std::int64_t kDefaultWarmup = 300;
 /// About what NUTS takes for an effective draw, on a posterior that is far from normal.
 constexpr double kEvaluationsOfNuts = 200;
+constexpr double kFewestIterations = 40;
 
 /// The cap on a chain's iterations, for each effective draw asked for. It counts work, not time, so
 /// that a seed fixes the result.
 double iterationsAllowed(const ir::Program &program, const Plan &plan) {
-  constexpr double kFewest = 40;
   constexpr double kMost = 1000;
   constexpr double kMostTerms = 1e7;
   double terms = 20;
   for (const ir::Density &density : program.densities)
     terms += static_cast<double>(density.count);
-  const double passes = plan.uses(SamplerKind::Nuts) || plan.uses(SamplerKind::Whitened) ? 60 : 4;
-  return std::clamp(kMostTerms / (passes * terms), kFewest, kMost);
+  const double passes = plan.uses(SamplerKind::Nuts) || plan.uses(SamplerKind::Whitened)
+                            ? runtime::kUsualTrajectory
+                            : 4;
+  return std::clamp(kMostTerms / (passes * terms), kFewestIterations, kMost);
 }
 
 /// The aim once that many extensions have begun. A fixed length gives way to a shorter one after
@@ -50,8 +54,13 @@ runtime::StoppingRule stoppingRule(const Analysed &analysed, const FitOptions &o
   runtime::StoppingRule rule{
       aim.ess.value_or(aim.draws ? kEssOfFixedRun : kDefaultEss), analysed.monitored.size(),
       options.warmup.value_or(whitened ? runtime::kWhitenedWarmup : kDefaultWarmup), aim.draws};
-  const double allowance = iterationsAllowed(program, plan) * std::max(rule.ess, kDefaultEss);
-  rule.mostIterations = rule.warmup + static_cast<std::int64_t>(allowance) * options.thin;
+  const auto capAt = [&](double iterations) {
+    return rule.warmup +
+           static_cast<std::int64_t>(iterations * std::max(rule.ess, kDefaultEss)) * options.thin;
+  };
+  rule.mostIterations = capAt(iterationsAllowed(program, plan));
+  rule.lowestCap = capAt(kFewestIterations);
+  rule.mayGiveUp = plan.nextRoute(false).has_value();
   rule.keepsDraws = extensions > 0;
   if (whitened && !plan.overridden && !rule.keepsDraws)
     rule.mostEvaluations = kEvaluationsOfNuts;
@@ -78,13 +87,28 @@ std::vector<Cell> jointCells(const Analysed &analysed) {
   return cells;
 }
 
+std::vector<Gauge> gaugesOf(const Analysed &analysed, const Plan &plan) {
+  UnknownSet sampled;
+  for (const Step &step : plan.steps)
+    sampled.insert(step.unknowns.begin(), step.unknowns.end());
+  std::vector<Gauge> gauges = gaugesOfRounding(analysed.dependence, sampled);
+  for (const ir::Density &trick : analysed.tricks)
+    gauges.push_back(gaugeOfTrick(analysed.dependence.program, trick));
+  std::ranges::move(gaugesOfIndices(analysed.dependence), std::back_inserter(gauges));
+  return gauges;
+}
+
 runtime::ChainModel chainModel(Workshop &workshop, const Plan &plan, const Analysed &analysed,
-                               const FitOptions &options) {
+                               const FitOptions &options, std::span<const Gauge> gauges) {
+  std::vector<ir::Density> counts;
+  std::ranges::transform(gauges, std::back_inserter(counts), &Gauge::count);
   std::vector<Cell> recorded = recordedCells(analysed);
   runtime::ChainModel model =
       assembleChain(workshop, plan, cellsToStore(workshop.program, recorded),
-                    options.keepJoint ? jointCells(analysed) : std::vector<Cell>());
-  recorded.push_back(model.recorded.back()); // the log density
+                    options.keepJoint ? jointCells(analysed) : std::vector<Cell>(), counts);
+  // The log density, and the gauges.
+  recorded.insert(recorded.end(), model.recorded.end() - 1 - std::ssize(gauges),
+                  model.recorded.end());
   if (recorded != model.recorded) {
     model.derivation = buildDerivation(workshop, recorded, model.recorded);
     model.recorded = std::move(recorded);
@@ -96,10 +120,50 @@ runtime::ChainModel chainModel(Workshop &workshop, const Plan &plan, const Analy
 
 Sampling::Sampling(const Analysed &analysed, const FitOptions &wishes, Plan chosen,
                    ir::Backend &backend)
-    : plan(std::move(chosen)), workshop(analysed.dependence, backend),
-      model(chainModel(workshop, plan, analysed, wishes)),
-      rule(stoppingRule(analysed, wishes, plan, 0)), analysis(analysed), program(workshop.program),
-      options(wishes) {}
+    : plan(std::move(chosen)), gauges(gaugesOf(analysed, plan)),
+      workshop(analysed.dependence, backend),
+      model(chainModel(workshop, plan, analysed, wishes, gauges)), analysis(analysed),
+      program(workshop.program), options(wishes) {
+  setRule();
+}
+
+std::span<const Cell> Sampling::recordedOfModel() const {
+  return std::span(model.recorded).first(model.recorded.size() - gauges.size() - 1);
+}
+
+void Sampling::setRule() {
+  rule = stoppingRule(analysis, options, plan, extensions);
+  rule.logDensity = recordedOfModel().size();
+  rule.doomed = foreseen.has_value();
+  rule.ignored.insert(unlabelled.begin(), unlabelled.end());
+  for (std::size_t k = model.recorded.size() - gauges.size(); k < model.recorded.size(); ++k)
+    rule.ignored.insert(k);
+}
+
+void Sampling::foresee() {
+  constexpr double kSymmetric = 1e-7;
+  const std::span<const Cell> recorded = recordedOfModel();
+  foreseen = findImpropriety(analysis.dependence, chains->cells(0));
+  if (const auto found =
+          findRelabelling(analysis.dependence, analysis.monitored, chains->cells(0), kSymmetric);
+      found && found->logRatio < kSymmetric) {
+    if (found->changesMonitors() && !foreseen)
+      foreseen = found->fault(program);
+    // Monitors that ignore the labels are right whichever labelling each chain has.
+    for (std::size_t k = rule.monitored; k < recorded.size(); ++k)
+      if (std::ranges::any_of(found->moved, [&](Cell cell) {
+            return &program.arrayOf(cell) == &program.arrayOf(recorded[k]);
+          }))
+        unlabelled.push_back(k);
+  }
+  setRule();
+}
+
+void Sampling::run() {
+  if (progress.phase == runtime::Progress::Phase::Fresh)
+    foresee();
+  assessment = runUntilConverged(*chains, model, rule, progress);
+}
 
 void Sampling::start(std::vector<runtime::State> states, const runtime::Watch &watch,
                      const runtime::Pauses &pauses) {
@@ -107,39 +171,30 @@ void Sampling::start(std::vector<runtime::State> states, const runtime::Watch &w
 }
 
 void Sampling::extend() {
-  rule = stoppingRule(analysis, options, plan, ++extensions);
+  ++extensions;
+  setRule();
   progress = progressAfter(*chains);
 }
 
 void Sampling::transfer(runtime::Archive &archive) {
-  archive(extensions, progress);
+  archive(extensions, progress, foreseen, unlabelled);
   chains->transfer(archive, program.values, workshop.memorySize());
   if (archive.loading)
-    rule = stoppingRule(analysis, options, plan, extensions);
+    setRule();
 }
 
-Verdict Sampling::judge(std::span<const std::vector<double>> farStates) const {
-  const std::span<const Cell> recorded = std::span(model.recorded).first(model.recorded.size() - 1);
-  std::vector<std::string> names;
-  for (const Cell cell : recorded)
-    names.push_back(program.cellName(cell));
-  names.emplace_back("the log density");
-  std::string stuck;
+std::string Sampling::stuckUnknowns() const {
   for (std::size_t step = 0; step < plan.steps.size(); ++step)
     if (chains->tally(step).failures > 0)
-      stuck = program.nameOf(program.unknowns[*plan.steps[step].unknowns.begin()]);
-  Verdict verdict = judgeChains(assessment, rule, names, stuck);
-  if (!verdict.trusted)
-    return verdict;
-  // Chains may agree only because all have left a wide, low plateau and none has come back.
-  constexpr double kFarInSd = 10;
-  for (const std::vector<double> &state : farStates)
-    for (std::size_t k = 0; k < recorded.size(); ++k)
-      if (const runtime::Summary &summary = assessment.summaries[k];
-          program.roles[recorded[k]] == ir::Role::Parameter && summary.sd > 0 &&
-          std::abs(state[recorded[k]] - summary.mean) > kFarInSd * summary.sd)
-        verdict = judgeFarMass(names[k], state[recorded[k]]);
-  return verdict;
+      return namesOf(program, plan.steps[step].unknowns);
+  return "";
+}
+
+Verdict Sampling::judge(std::span<const runtime::FarPlace> farPlaces) const {
+  Circumstances circumstances{foreseen, gauges, stuckUnknowns(), chains->farPlaces()};
+  std::ranges::copy(farPlaces, std::back_inserter(circumstances.farPlaces));
+  return judgeChains({analysis.dependence, *chains, assessment, recordedOfModel(), rule.monitored},
+                     circumstances);
 }
 
 std::map<std::string, double> Sampling::acceptanceRates() const {

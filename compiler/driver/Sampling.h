@@ -16,7 +16,7 @@ public:
 
   void start(std::vector<runtime::State> states, const runtime::Watch &watch,
              const runtime::Pauses &pauses);
-  void run() { assessment = runUntilConverged(*chains, model, rule, progress); }
+  void run();
   void drawMore(std::int64_t count) { assessment = runtime::drawMore(*chains, model, rule, count); }
 
   /// Turns to the next of the options' extensions.
@@ -24,12 +24,15 @@ public:
   /// Loading needs chains that have just been started.
   void transfer(runtime::Archive &archive);
 
-  /// `farStates` are places, by cell, where an earlier plan found mass.
-  [[nodiscard]] Verdict judge(std::span<const std::vector<double>> farStates) const;
+  /// `farPlaces` are those that earlier plans found.
+  [[nodiscard]] Verdict judge(std::span<const runtime::FarPlace> farPlaces) const;
+  /// Those of a step that has failed to move, if any has.
+  [[nodiscard]] std::string stuckUnknowns() const;
   [[nodiscard]] std::map<std::string, double> acceptanceRates() const;
   [[nodiscard]] JointDraws jointDraws() const;
 
   const Plan plan;
+  const std::vector<Gauge> gauges;
   Workshop workshop;
   const runtime::ChainModel model;
   runtime::StoppingRule rule;
@@ -39,10 +42,19 @@ public:
   std::size_t extensions = 0;
 
 private:
+  /// Looks at the starting values for faults that no number of draws would cure.
+  void foresee();
+  void setRule();
+  /// The model's own among the recorded cells.
+  [[nodiscard]] std::span<const ir::Cell> recordedOfModel() const;
+
   const Analysed &analysis;
   const ir::Program &program;
   const FitOptions &options;
   runtime::Progress progress;
+  std::optional<Fault> foreseen;
+  /// Recorded cells that belong to components of a mixture whose labels may switch.
+  std::vector<std::size_t> unlabelled;
 };
 
 } // namespace lacewing

@@ -3,15 +3,19 @@
 #include "compiler/codegen/LocalKernels.h"
 #include "compiler/codegen/SumKernels.h"
 #include "compiler/driver/Problems.h"
+#include "runtime/math/Vectors.h"
 #include "runtime/mcmc/Repair.h"
 #include "runtime/model/Coordinates.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace lacewing {
 namespace {
 
 using namespace ir;
+using runtime::addMultiple;
+using runtime::scale;
 using runtime::State;
 
 /// `value` if it is within the bounds and not hard against them; otherwise a value that is.
@@ -152,9 +156,18 @@ void Starts::scatter(State &state, double logDensity, double widest) {
   // stick.
   const double least =
       logDensity - 100 - 2 * static_cast<double>(centre.size()) - std::abs(logDensity);
+  std::vector<double> &waiting = unmirrored.at(scattered++ % unmirrored.size());
+  std::vector<double> offsets = std::exchange(waiting, {});
+  scale(offsets, -1);
+  const bool mirrors = !offsets.empty();
+  offsets.resize(centre.size());
   for (double radius = widest; radius > 1e-6; radius /= 3) {
-    std::ranges::transform(centre, position.begin(),
-                           [&](double u) { return u + radius * (2 * state.random.uniform() - 1); });
+    if (!mirrors || radius < widest / 100)
+      std::ranges::generate(offsets, [&] { return 2 * state.random.uniform() - 1; });
+    if (!mirrors)
+      waiting = offsets;
+    position = centre;
+    addMultiple(position, radius, offsets);
     coordinates.write(position, state);
     meetTotals(state);
     refresh.run(state);
@@ -184,7 +197,8 @@ void Starts::fail(const State &state) const {
 
 State Starts::find(std::size_t memorySize, const runtime::Random &random,
                    std::span<const double> given, bool disperse) {
-  constexpr int kAttempts = 3;
+  constexpr std::ptrdiff_t kFewParameters = 100;
+  const int attempts = std::ranges::count(program.roles, Role::Parameter) > kFewParameters ? 3 : 8;
   // The search has its own scratch, which the samplers must not inherit.
   std::size_t searchSize = workshop.memorySize();
   for (const Unknown &unknown : program.unknowns)
@@ -194,7 +208,7 @@ State Starts::find(std::size_t memorySize, const runtime::Random &random,
     setCentres(state, given);
     if (std::isfinite(density.evaluate(state)) || repair(state))
       break;
-    if (attempt == kAttempts)
+    if (attempt == attempts)
       fail(state);
   }
   // Values that the user gave mark the basin to explore.

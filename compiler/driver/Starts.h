@@ -41,6 +41,11 @@ private:
   runtime::Routine drawStates;
   std::map<int, runtime::Conditionals> penalties;
   std::vector<ir::Space> spaces;
+  /// Of every four starts, the last two are scattered the opposite way to the first two, so that
+  /// chains find both modes where only a sign or an order tells them apart. These offsets await
+  /// that.
+  std::array<std::vector<double>, 2> unmirrored;
+  std::size_t scattered = 0;
 };
 
 } // namespace lacewing

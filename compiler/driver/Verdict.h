@@ -1,17 +1,29 @@
 #pragma once
 #include "compiler/driver/Fit.h"
-#include "runtime/mcmc/Convergence.h"
+#include "compiler/scrutiny/Gauges.h"
+#include "compiler/scrutiny/Sample.h"
 
 namespace lacewing {
 
-/// `names` are those of the recorded cells; `stuck` names a step that failed to move, if any did.
-[[nodiscard]] Verdict judgeChains(const runtime::Assessment &assessment,
-                                  const runtime::StoppingRule &rule,
-                                  std::span<const std::string> names, const std::string &stuck);
+/// What is known of a run besides its draws.
+struct Circumstances {
+  /// Found before the chains ran.
+  std::optional<Fault> foreseen;
+  /// Recorded after the log density.
+  std::span<const Gauge> gauges;
+  /// The unknowns of a step that failed to move, if any did.
+  std::string stuck;
+  /// Those that this plan or an earlier one found.
+  std::vector<runtime::FarPlace> farPlaces;
+};
 
-[[nodiscard]] Verdict distrust(const std::string &why);
+/// Names the most specific fault that it can find.
+[[nodiscard]] Verdict judgeChains(const Sample &sample, const Circumstances &circumstances);
 
-/// For chains that did not keep to a place known to hold mass.
-[[nodiscard]] Verdict judgeFarMass(std::string_view name, double value);
+/// For chains whose `monitors` are known to have converged, so that only their moves are in doubt.
+[[nodiscard]] Verdict judgeMoves(const runtime::Tally &tally, const std::string &stuck,
+                                 std::span<const runtime::Summary> monitors);
+
+[[nodiscard]] Verdict distrust(const Fault &fault);
 
 } // namespace lacewing

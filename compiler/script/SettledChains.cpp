@@ -74,9 +74,7 @@ JointDraws SettledChains::draw(std::int64_t count, std::int64_t spacing,
 Verdict SettledChains::verdict() const {
   if (!settling.trusted)
     return settling;
-  const Verdict moving = fitter.current().judge({});
-  const Verdict diverging = judgeChains({.tally = tally()}, {}, {}, "");
-  return diverging.trusted ? moving : diverging;
+  return judgeMoves(tally(), fitter.current().stuckUnknowns(), {});
 }
 
 runtime::Tally SettledChains::tally() const {

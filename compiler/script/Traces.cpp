@@ -36,8 +36,9 @@ Trace traceThrough(const Window &window, const Monitor &monitor, std::size_t ele
 }
 
 Verdict tooFew(std::string_view name, std::size_t draws) {
-  return distrust(fmt::format("{} has only {} draw{}, and {} are needed; ask for more iterations",
-                              name, draws, draws == 1 ? "" : "s", kEssOfFixedRun));
+  return distrust({fmt::format("{} has only {} draw{}, and {} are needed", name, draws,
+                               draws == 1 ? "" : "s", kEssOfFixedRun),
+                   "ask for more iterations"});
 }
 
 } // namespace
@@ -90,10 +91,11 @@ Verdict judgeDraws(const CompiledModel &model, std::span<const Trace> traces,
       std::tie(worst, mostShortfall) = std::pair(&trace, shortfall);
   }
   if (worst)
-    return distrust(fmt::format("{} has R-hat {:.3f} and ESS {:.0f}; ask for more iterations",
-                                worst->name, worst->summary.rhat,
-                                std::fmin(worst->summary.essBulk, worst->summary.essTail)));
-  return judgeChains(assessment, {.monitored = traces.size()}, {}, "");
+    return distrust(
+        {fmt::format("{} has R-hat {:.3f} and ESS {:.0f}", worst->name, worst->summary.rhat,
+                     std::fmin(worst->summary.essBulk, worst->summary.essTail)),
+         "ask for more iterations"});
+  return judgeMoves(assessment.tally, "", assessment.summaries);
 }
 
 void writeTraces(const std::string &index, const std::string &chainStem, std::size_t firstNumber,

@@ -119,22 +119,17 @@ bool Laplace::isOnlyMode() {
 }
 
 bool Laplace::hasFarMass() {
-  constexpr std::int32_t kMostProbed = 32;
-  const double top = expandAt(mode);
+  expandAt(mode);
   const std::span<const double> precision = field.assemble();
   std::vector<double> sds(std::min<std::size_t>(field.size(), kMostProbed));
   for (std::int32_t i = 0; i < std::ssize(sds); ++i)
     sds[i] = 1 / std::sqrt(precision[field.pattern().slot(i, i)]);
   x = mode;
-  for (std::size_t i = 0; i < sds.size(); x[i] = mode[i], ++i) {
-    const auto along = [&](double distance) {
-      x[i] = mode[i] + distance;
-      return expandAt(x) - top;
-    };
-    if (findFarMass(along, sds[i]))
-      return true;
-  }
-  return false;
+  const auto logDensity = [&](std::span<const double> first) {
+    std::ranges::copy(first, x.begin());
+    return expandAt(x);
+  };
+  return !findFarMass(logDensity, std::span(mode).first(sds.size()), sds, true).empty();
 }
 
 double newtonWork(const Field &field) {

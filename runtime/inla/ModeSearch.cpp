@@ -1,5 +1,7 @@
 #include "runtime/inla/ModeSearch.h"
 
+#include "runtime/math/Transect.h"
+
 #include <Eigen/Core>
 
 #include <algorithm>
@@ -86,28 +88,27 @@ private:
     constexpr double kFarthestInSd = 3000;
     const double sd = mode.sd[axis];
     const double end = raw ? std::max(kFarthest, kFarthestInSd * sd) : kFarthest;
-    std::vector<VectorXd> rises;
-    VectorXd x = toVector(mode.position);
-    double lastDrop = 0;
-    double lastOffset = 0;
-    bool rising = false;
-    for (double offset = std::min(5 * sd, 2.0); lastOffset < end;
-         offset = std::min(ratio * offset, end)) {
-      x[Eigen::Index(axis)] = mode.position[axis] + side * offset;
-      const double drop = mode.logDensity - at(x);
-      if (drop < lastDrop) {
-        rises.resize(rises.size() + (rising ? 0 : 1));
-        rises.back() = x;
-      }
-      rising = drop < lastDrop;
+    const auto pointAt = [&](double offset) {
+      VectorXd x = toVector(mode.position);
+      x[Eigen::Index(axis)] += side * offset;
+      return x;
+    };
+    const Transect transect =
+        walkOut([&](double offset) { return at(pointAt(offset)) - mode.logDensity; },
+                std::min(5 * sd, 2.0), ratio, end);
+    for (std::size_t k = 2; k < transect.size(); ++k) {
+      const auto [offset, height] = transect[k];
       const double z = offset / sd;
-      if (z > 8 && drop > 0 && std::abs(drop - lastDrop) < 2 * std::log(ratio)) {
-        const double variance = std::exp(-drop) * (offset - lastOffset) / sd / 2.5 * z * z;
+      if (z > 8 && height < 0 && std::abs(powerBetween(transect[k - 1], transect[k])) < 2) {
+        const double width = (offset - transect[k - 1].offset) / sd;
+        const double variance = std::exp(height) * width / 2.5 * z * z;
         mode.plateaus += variance;
-        mode.deepPlateaus += drop > gridDepth(raw ? 0 : offset) ? variance : 0;
+        mode.deepPlateaus += -height > gridDepth(raw ? 0 : offset) ? variance : 0;
       }
-      std::tie(lastDrop, lastOffset) = std::pair(drop, offset);
     }
+    std::vector<VectorXd> rises;
+    for (const double offset : findRises(transect, 0))
+      rises.push_back(pointAt(offset));
     return rises;
   }
 

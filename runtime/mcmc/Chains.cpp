@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstring>
 #include <future>
+#include <utility>
 
 namespace lacewing::runtime {
 namespace {
@@ -168,7 +169,7 @@ void Chains::keepFirst(std::size_t count) {
 }
 
 void Chains::beginWarmup(std::int64_t iterations) {
-  forgetDraws();
+  outdated = true;
   warmupEnd = chains[0]->iteration + iterations;
   warmupLength = iterations;
   for (const auto &chain : chains)
@@ -177,8 +178,12 @@ void Chains::beginWarmup(std::int64_t iterations) {
 }
 
 bool Chains::finishWarmup() {
-  return advance({"warming up", [&](const Chain &chain) { return warmupEnd - chain.iteration; },
-                  [&](Chain &chain) { iterate(chain); }, warmupLength});
+  const bool finished =
+      advance({"warming up", [&](const Chain &chain) { return warmupEnd - chain.iteration; },
+               [&](Chain &chain) { iterate(chain); }, warmupLength});
+  if (finished && std::exchange(outdated, false))
+    forgetDraws();
+  return finished;
 }
 
 bool Chains::draw(std::int64_t count, std::string_view stage) {
@@ -220,6 +225,15 @@ Suitability Chains::suitability() const {
   return worst;
 }
 
+std::vector<FarPlace> Chains::farPlaces() const {
+  std::vector<FarPlace> found;
+  for (const auto &chain : chains)
+    for (const auto &sampler : chain->samplers)
+      if (sampler->farPlace)
+        found.push_back(*sampler->farPlace);
+  return found;
+}
+
 bool Chains::replaceStragglers() {
   const auto massOf = [](const Chain &chain) {
     return (chain.samplers.size() == 1 ? chain.samplers[0]->logMass() : std::nullopt)
@@ -238,7 +252,7 @@ bool Chains::replaceStragglers() {
 }
 
 void Chains::transfer(Archive &archive, std::span<const double> initial, std::size_t memorySize) {
-  archive(thin, warmupEnd, warmupLength, kept);
+  archive(thin, warmupEnd, warmupLength, outdated, kept);
   for (const auto &chain : chains) {
     archive(chain->iteration, chain->sinceKept, chain->joint, chain->jointStride,
             chain->state.moves);

@@ -40,7 +40,8 @@ public:
   Chains(const ChainModel &description, std::vector<State> starts, int threadCount,
          const Watch &watcher, const Pauses &rests);
 
-  /// Discards the draws so far, and lets the next iterations adapt. It runs none.
+  /// Lets the next iterations adapt. It runs none. The draws so far stay until they are done, in
+  /// case the run ends first.
   void beginWarmup(std::int64_t iterations);
   /// This and draw() return false if the watch stops them, and may then be called again.
   bool finishWarmup();
@@ -54,6 +55,8 @@ public:
   bool takeSmallerSteps();
   /// The worst of any sampler.
   [[nodiscard]] Suitability suitability() const;
+  /// Those that the samplers have found.
+  [[nodiscard]] std::vector<FarPlace> farPlaces() const;
   /// Restarts each chain that sits where the posterior has next to no mass, from the state of the
   /// best one. Returns whether there was any.
   bool replaceStragglers();
@@ -118,6 +121,8 @@ private:
   /// The iteration with which warm-up ends.
   std::int64_t warmupEnd = 0;
   std::int64_t warmupLength = 0;
+  /// The draws are from before the latest warm-up.
+  bool outdated = false;
 };
 
 } // namespace lacewing::runtime

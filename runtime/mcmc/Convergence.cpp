@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <utility>
 
 namespace lacewing::runtime {
 namespace {
@@ -18,6 +19,39 @@ constexpr std::int64_t kShortestRun = 100;
 constexpr double kPoorEfficiency = 0.08;
 constexpr int kMostRetunes = 3;
 
+std::int64_t capOf(const StoppingRule &rule, const Tally &tally) {
+  const double length = tally.evaluations / std::max(static_cast<double>(tally.trajectories), 1.0);
+  return std::max(rule.lowestCap,
+                  static_cast<std::int64_t>(static_cast<double>(rule.mostIterations) /
+                                            std::max(length / kUsualTrajectory, 1.0)));
+}
+
+bool isDoomed(const Chains &chains, const StoppingRule &rule) {
+  return rule.doomed || !std::ranges::all_of(chains.farPlaces(), &FarPlace::reachable);
+}
+
+/// One chain has settled far above another, which may yet find its way there.
+bool hasStraggler(const Chains &chains, const StoppingRule &rule) {
+  constexpr double kFarBelow = 25;
+  std::vector<Summary> heights;
+  for (const std::span<const double> &draws : chains.draws(rule.logDensity))
+    heights.push_back(summarise({&draws, 1}));
+  const auto [lowest, highest] = std::ranges::minmax(heights, {}, &Summary::q50);
+  return highest.essBulk > kWatchedEss / 2 && lowest.q50 < highest.q50 - kFarBelow;
+}
+
+/// Chains that have had time to settle, and that would need several times the cap or cannot move.
+bool isHopeless(const Chains &chains, const StoppingRule &rule, const Assessment &now) {
+  constexpr std::int64_t kSettled = 1500;
+  // However far apart chains are, their ESS is about their number.
+  const double shortfall = std::min(now.shortfall, rule.ess / 4);
+  const auto drawn = static_cast<double>(chains.length() * chains.thin);
+  return chains.iterations() > kSettled && chains.iterations() > 2 * rule.warmup &&
+         (static_cast<double>(now.tally.failures) > drawn ||
+          (shortfall * drawn > 3 * static_cast<double>(capOf(rule, now.tally)) &&
+           !hasStraggler(chains, rule)));
+}
+
 class Assessor {
 public:
   Assessor(const Chains &run, const ChainModel &description, const StoppingRule &target,
@@ -26,12 +60,16 @@ public:
     result.summaries.resize(model.recorded.size());
   }
 
-  /// Unless `complete`, the cell that was worst is tried first, and settles it if it is still far
-  /// off.
-  void assess(bool complete) {
+  void count() {
     result.tally = {};
     for (std::size_t sampler = 0; sampler < model.samplers.size(); ++sampler)
       result.tally += chains.tally(sampler);
+  }
+
+  /// Unless `complete`, the cell that was worst is tried first, and settles it if it is still far
+  /// off.
+  void assess(bool complete) {
+    count();
     if (!complete && result.shortfall > 1) {
       result.shortfall = measure(result.worst, chains.draws(result.worst));
       if (result.shortfall > 1.2)
@@ -84,6 +122,8 @@ private:
     Summary &summary = result.summaries[k] = summarise(draws);
     if (k < rule.computed.size() && rule.computed[k] && isRoundingError(summary, draws[0]))
       summary.essBulk = summary.essTail = summary.rhat = NAN;
+    if (rule.ignored.contains(k))
+      return 0;
     if (k < rule.monitored)
       return shortfallOf(summary, rule.ess, kMostRhat);
     summary.essTail = NAN;
@@ -155,8 +195,8 @@ Ending drawUntilConverged(Chains &chains, const StoppingRule &rule, Assessor &as
       }
     }
     const std::int64_t room =
-        (rule.mostIterations + progress.earlierIterations - chains.iterations()) / chains.thin;
-    if (room < length / 8)
+        (capOf(rule, now.tally) + progress.earlierIterations - chains.iterations()) / chains.thin;
+    if (room < length / 8 || isHopeless(chains, rule, now))
       return Ending::Cap;
     if (worst.rhat > kTransientRhat && room > 6 * length && !rule.keepsDraws) {
       chains.beginWarmup(std::max(rule.warmup, length * chains.thin / 2));
@@ -172,16 +212,41 @@ Ending drawUntilConverged(Chains &chains, const StoppingRule &rule, Assessor &as
   }
 }
 
+/// The first few draws show most divergences, before the rest are wasted.
+Ending drawFixedLength(Chains &chains, const StoppingRule &rule, Assessor &assessor,
+                       Progress &progress) {
+  std::int64_t &length = progress.length;
+  if (length == 0)
+    length = 3 * kShortestRun;
+  for (;;) {
+    length = std::min(length, *rule.draws);
+    if (!chains.draw(length, "sampling"))
+      return Ending::Stopped;
+    assessor.count();
+    const bool mendable =
+        assessor.result.diverging() && !isDoomed(chains, rule) && !rule.keepsDraws;
+    if (mendable && chains.takeSmallerSteps())
+      chains.beginWarmup(rule.warmup);
+    else if (mendable && rule.mayGiveUp)
+      return Ending::Diverging;
+    else if (std::exchange(length, *rule.draws) == *rule.draws)
+      return Ending::FixedLength;
+  }
+}
+
 Ending runChains(Chains &chains, const StoppingRule &rule, Assessor &assessor, Progress &progress) {
   if (progress.phase != Progress::Phase::Drawing) {
     if (!warmUp(chains, rule, progress))
       return Ending::Stopped;
-    if (rule.mostEvaluations && chains.suitability() != Suitability::Suited)
+    if (rule.mostEvaluations && !isDoomed(chains, rule) &&
+        chains.suitability() != Suitability::Suited)
       return Ending::Unsuited;
     progress.phase = Progress::Phase::Drawing;
   }
   if (rule.draws)
-    return chains.draw(*rule.draws, "sampling") ? Ending::FixedLength : Ending::Stopped;
+    return drawFixedLength(chains, rule, assessor, progress);
+  if (isDoomed(chains, rule))
+    return chains.draw(kShortestRun, "sampling") ? Ending::Cap : Ending::Stopped;
   return drawUntilConverged(chains, rule, assessor, progress);
 }
 

@@ -2,11 +2,15 @@
 #include "runtime/diagnostics/Summary.h"
 #include "runtime/mcmc/Chains.h"
 
+#include <set>
+
 namespace lacewing::runtime {
 
 inline constexpr double kMostRhat = 1.01;
 /// The share of NUTS trajectories that may diverge in a trusted fit.
 inline constexpr double kMostDivergent = 0.002;
+/// The gradients in a trajectory that the cap on iterations allows for.
+inline constexpr double kUsualTrajectory = 60;
 
 struct StoppingRule {
   /// The first `monitored` recorded cells must reach this bulk and tail ESS. The others are only
@@ -14,15 +18,23 @@ struct StoppingRule {
   double ess = 1000;
   std::size_t monitored = 0;
   std::int64_t warmup = 0;
-  /// Fixes the number of draws a chain. Then nothing is repeated and nothing is thinned further.
+  /// Fixes the number of draws a chain. Then only divergences make it start again.
   std::optional<std::int64_t> draws;
-  /// The cap on iterations a chain.
+  /// The cap on iterations a chain. Long trajectories lower it, as far as the second.
   std::int64_t mostIterations = 0;
-  /// Where there is another plan to try: the evaluations for each effective draw past which to give
-  /// up.
+  std::int64_t lowestCap = 0;
+  /// There is another plan to try.
+  bool mayGiveUp = false;
+  /// The fit is known to be at fault, so a few draws will do.
+  bool doomed = false;
+  /// The evaluations for each effective draw past which to give up.
   std::optional<double> mostEvaluations;
   /// By monitor: it is a function of others, and so may be constant but for rounding.
   std::vector<bool> computed;
+  /// The place of the log density among the recorded cells.
+  std::size_t logDensity = 0;
+  /// Recorded cells that need not converge.
+  std::set<std::size_t> ignored;
   /// The chains go on from a finished run, whose draws must stay.
   bool keepsDraws = false;
 };
@@ -69,7 +81,8 @@ struct Progress {
 /// Warms up, then draws at geometrically growing lengths until the rule is met.
 ///
 /// Chains that still disagree widely are warmed up again, and so are those that diverge, with
-/// smaller steps. Chains that mix slowly are thinned as they go, which bounds memory.
+/// smaller steps. Chains that mix slowly are thinned as they go, which bounds memory. It stops
+/// short of the cap once that is plainly not enough.
 [[nodiscard]] Assessment runUntilConverged(Chains &chains, const ChainModel &model,
                                            const StoppingRule &rule, Progress &progress);
 

@@ -1,6 +1,7 @@
 #include "runtime/mcmc/NutsBlock.h"
 
 #include "runtime/mcmc/Archive.h"
+#include "runtime/mcmc/Leaps.h"
 #include "runtime/mcmc/Nuts.h"
 
 #include <numeric>
@@ -21,6 +22,7 @@ public:
     nuts->beginWarmup(iterations);
     rescalingLength = iterations / 3;
     rescalingSteps = 0;
+    surveyAt = (iterations + 1) / 2;
   }
 
   bool takeSmallerSteps() override {
@@ -39,7 +41,7 @@ private:
   }
 
   void transferTuning(Archive &archive) override {
-    archive(caution, position, lastMove, rescalingLength, rescalingSteps);
+    archive(caution, position, lastMove, rescalingLength, rescalingSteps, leaps, surveyAt);
     archive(*nuts);
   }
 
@@ -53,6 +55,7 @@ private:
       model->rescaling.standardise.run(state);
       model->coordinates.read(state, position);
     }
+    changed |= leap();
     const NutsReport report = nuts->step(target, position, state.random, changed);
     model->coordinates.write(position, state);
     model->refresh.run(state);
@@ -60,6 +63,31 @@ private:
     lastMove = state.moves + 1;
     ++tally.trajectories;
     tally.divergences += report.divergent ? 1 : 0;
+    tally.evaluations += report.leapfrogs;
+  }
+
+  /// Rescaled effects go along with a leap of their precision. Returns whether there was one.
+  bool leap() {
+    const bool surveying = leaps.empty() && adapting > 0 && adapting == surveyAt;
+    if (leaps.empty() && !surveying)
+      return false;
+    std::vector<double> point = position;
+    std::vector<double> gradient = position;
+    const LogDensityFunction logDensity = [&](std::span<const double> first) {
+      std::ranges::copy(first, point.begin());
+      return target.evaluate(point, gradient);
+    };
+    const std::span probed = std::span(position).first(std::min(position.size(), kMostProbed));
+    if (surveying) {
+      std::vector<double> here = copyCells();
+      if (const auto far = leaps.survey(logDensity, probed)) {
+        std::ranges::copy(*far, point.begin());
+        model->coordinates.write(point, state);
+        model->refresh.run(state);
+        farPlace = {std::move(here), copyCells()};
+      }
+    }
+    return leaps.move(logDensity, probed, state.random);
   }
 
   /// Averages the quadratic expansions at successive draws, forgetting the early ones.
@@ -95,6 +123,9 @@ private:
   std::uint64_t lastMove = ~std::uint64_t{0};
   int rescalingLength = 0;
   int rescalingSteps = 0;
+  Leaps leaps;
+  /// The steps of warm-up that are left by then.
+  int surveyAt = 0;
 };
 
 } // namespace

@@ -12,18 +12,19 @@ namespace {
 constexpr double kTempering = 0.9;
 
 /// Knots from zero outwards, until the log density has fallen far.
-std::vector<std::pair<double, double>> followOut(const std::function<double(double)> &logDensity,
-                                                 double direction) {
+Transect followOut(const Heights &logDensity, double direction) {
   constexpr double kDepth = 7.5;
   constexpr double kSteepestFall = 4;
-  constexpr int kMostPoints = 28;
-  std::vector<std::pair<double, double>> found{{0, 0}};
+  constexpr int kMostPoints = 32;
+  Transect found(1);
   double spacing = 1.1;
   double top = 0;
   for (int point = 0; point < kMostPoints; ++point) {
     const auto [from, last] = found.back();
     // Far out, a low density may still hold much mass.
-    if (last + std::log1p(std::abs(from)) < top - kDepth)
+    // The more so on a plateau, which one look ahead tells from a tail.
+    if (last + std::log1p(std::abs(from)) < top - kDepth &&
+        !(last > top - 2 * kDepth && logDensity(3 * from) > std::max(last - 3, top - 2 * kDepth)))
       break;
     const double height =
         std::fmax(logDensity(from + direction * spacing), last - 5 * kSteepestFall);
@@ -32,7 +33,7 @@ std::vector<std::pair<double, double>> followOut(const std::function<double(doub
       spacing /= 2;
       continue;
     }
-    found.emplace_back(from + direction * spacing, height);
+    found.push_back({from + direction * spacing, height});
     top = std::max(top, height);
     if (point > 0 && std::abs(last - height) < kSteepestFall / 2)
       spacing *= point > 3 && std::abs(last - height) < 0.3 ? 2 : 1.3;
@@ -40,19 +41,28 @@ std::vector<std::pair<double, double>> followOut(const std::function<double(doub
   return found;
 }
 
-} // namespace
-
-Profile::Profile(const std::function<double(double)> &logDensity) {
-  std::vector<std::pair<double, double>> points = followOut(logDensity, -1);
+Transect followBothWays(const Heights &logDensity) {
+  Transect points = followOut(logDensity, -1);
   std::ranges::reverse(points);
   points.pop_back();
   std::ranges::copy(followOut(logDensity, 1), std::back_inserter(points));
+  return points;
+}
+
+} // namespace
+
+Profile::Profile(const Heights &logDensity) : Profile(followBothWays(logDensity)) {}
+
+Profile::Profile(const Transect &points) {
+  constexpr double kDeepest = -100;
   double top = 0;
   for (const auto &[z, height] : points)
     top = std::max(top, height);
   for (const auto &[z, height] : points) {
+    if (!knots.empty() && !(z > knots.back()))
+      continue;
     knots.push_back(z);
-    heights.push_back(kTempering * (height - top));
+    heights.push_back(kTempering * std::max(height - top, kDeepest));
   }
   const std::size_t last = knots.size() - 1;
   slopes.resize(last + 2);

@@ -1,8 +1,6 @@
 #pragma once
+#include "runtime/math/Transect.h"
 #include "runtime/random/Random.h"
-
-#include <functional>
-#include <vector>
 
 namespace lacewing::runtime {
 
@@ -13,7 +11,9 @@ class Profile {
 public:
   Profile() = default;
   /// Follows `logDensity` out from zero, where it is zero, and is a little wider.
-  explicit Profile(const std::function<double(double)> &logDensity);
+  explicit Profile(const Heights &logDensity);
+  /// The same through knots already found.
+  explicit Profile(const Transect &points);
 
   [[nodiscard]] double logDensity(double z) const;
   [[nodiscard]] double draw(Random &random) const;

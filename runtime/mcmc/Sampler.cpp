@@ -5,7 +5,7 @@
 namespace lacewing::runtime {
 
 void Sampler::transfer(Archive &archive) {
-  archive(tally, startsTypical, adapting);
+  archive(tally, startsTypical, farPlace, adapting);
   transferTuning(archive);
 }
 

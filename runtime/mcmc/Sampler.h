@@ -40,6 +40,14 @@ enum class Suitability {
   Blind
 };
 
+/// The model's cells at a place that holds mass, and at the distant one from which it was seen.
+struct FarPlace {
+  std::vector<double> seenFrom;
+  std::vector<double> cells;
+  /// Unless it is known that no moves would get there.
+  bool reachable = true;
+};
+
 /// A Markov kernel for some unknowns in one chain's state. It finds stored values up to date and
 /// leaves them so.
 class Sampler {
@@ -73,12 +81,16 @@ public:
   Tally tally;
   /// The chain starts from a draw of the posterior.
   bool startsTypical = false;
+  std::optional<FarPlace> farPlace;
 
 protected:
   virtual void move() = 0;
   /// Its tuning and caches. The state is loaded afterwards, so loading may scribble on it.
   virtual void transferTuning(Archive &archive) = 0;
 
+  [[nodiscard]] std::vector<double> copyCells() const {
+    return {state.cells().begin(), state.cells().end()};
+  }
   State &state;
   /// The steps of warm-up that are left.
   int adapting = 0;

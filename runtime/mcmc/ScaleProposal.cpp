@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <optional>
 
 namespace lacewing::runtime {
 namespace {
@@ -70,23 +69,20 @@ void ScaleProposal::add(Summit summit) {
 }
 
 void ScaleProposal::climbRises(const LogDensityFunction &target) {
-  constexpr double kFarthest = 20;
+  constexpr double kFarthest = 18;
   const Summit from = modes[0].summit;
   for (std::size_t k = 0; k < from.position.size(); ++k)
     for (const double side : {-1, 1}) {
-      std::vector<double> point = from.position;
-      std::optional<std::vector<double>> rise;
-      double last = from.logDensity;
-      for (double offset = std::clamp(4 * from.sd[k], 0.25, 2.0); offset < kFarthest;
-           offset *= 1.5) {
-        point[k] = from.position[k] + side * offset;
-        const double value = target(point);
-        if (value > last + 1)
-          rise = point;
-        last = value;
-      }
-      if (rise)
-        add(climb(target, *rise, {}, kClimbTolerance));
+      const auto pointAt = [&](double offset) {
+        std::vector<double> point = from.position;
+        point[k] += side * offset;
+        return point;
+      };
+      const Transect transect =
+          walkOut([&](double offset) { return target(pointAt(offset)) - from.logDensity; },
+                  std::clamp(4 * from.sd[k], 0.25, 2.0), 1.5, kFarthest);
+      if (const std::vector<double> rises = findRises(transect, 1); !rises.empty())
+        add(climb(target, pointAt(rises.back()), {}, kClimbTolerance));
     }
 }
 

@@ -14,7 +14,10 @@ public:
   /// far the highest mode is from `start`, in sd.
   double findModes(const LogDensityFunction &target, std::span<const double> start,
                    bool searchWidely);
+  [[nodiscard]] bool hasModes() const { return !modes.empty(); }
   [[nodiscard]] std::span<const double> centre() const { return modes[0].summit.position; }
+  /// Of one value there, with the others held.
+  [[nodiscard]] double sd(std::size_t k) const { return modes[0].summit.sd[k]; }
 
   /// After findModes(), and before the rest.
   void takeProfiles(const LogDensityFunction &target);

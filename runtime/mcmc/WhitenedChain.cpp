@@ -125,43 +125,110 @@ double WhitenedChain::sampleLogMass() {
   return greatest - std::log(kDraws);
 }
 
-bool WhitenedChain::probeFarMass(std::size_t count, bool moveThere) {
-  if (!whitening.prepare(*frame))
-    return false;
-  trial = now;
-  std::vector<bool> constrained(trial.u.size());
-  for (const std::vector<std::int32_t> &sum : model.sums)
-    for (const std::int32_t i : sum)
-      constrained[i] = true;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (constrained[i])
-      continue;
-    const double sd = whitening.sdGivenRest(i);
-    const double centre =
-        now.point.position[i] + sd * std::clamp(sd * now.point.gradient[i], -3.0, 3.0);
-    const auto at = [&](double distance) {
-      trial.point.position[i] = centre + distance;
-      trial.point.evaluate(target);
-      return trial.point.logDensity;
-    };
-    const double top = std::max(now.point.logDensity, at(0));
-    if (const std::optional<double> far =
-            findFarMass([&](double distance) { return at(distance) - top; }, sd)) {
-      at(*far);
-      if (moveThere)
-        std::swap(now, trial);
-      return true;
+std::optional<WhitenedChain::Reach> WhitenedChain::showFarMass(bool thorough) {
+  std::vector<double> plateau;
+  while (findRoundedPlateau()) {
+    plateau = spare->scales;
+    if (!whitening.anchorVanished(trial.point.position)) {
+      publish(*spare, trial);
+      return Reach::None;
     }
-    trial.point.position[i] = now.point.position[i];
+    if (!refit())
+      return Reach::Leaps;
   }
+  if (thorough && findFarScales())
+    return Reach::Leaps;
+  const std::optional<Reach> reach = findFarEffects(thorough);
+  if (reach || plateau.empty() || !std::isfinite(logDensityAt(plateau)))
+    return reach;
+  publish(*spare, trial);
+  return Reach::These;
+}
+
+bool WhitenedChain::isOutlying() const {
+  constexpr double kFarInSd = 30;
+  for (std::size_t k = 0; k < frame->scales.size(); ++k)
+    if (std::abs(frame->scales[k] - proposal.centre()[k]) > kFarInSd * proposal.sd(k))
+      return true;
   return false;
 }
 
-double WhitenedChain::publish() {
-  whitening.enter(*frame);
-  model.gradient.coordinates.write(now.point.position, state);
+bool WhitenedChain::findFarScales() {
+  constexpr double kMissed = 10;
+  if (frame->scales.empty())
+    return false;
+  std::vector<double> sds;
+  for (std::size_t k = 0; k < frame->scales.size(); ++k)
+    sds.push_back(std::min(proposal.sd(k), 3.0));
+  const auto logWeightAt = [&](std::span<const double> scales) {
+    return logDensityAt(scales) - proposal.logDensity(scales);
+  };
+  for (const FarMass &far :
+       findFarMass([&](std::span<const double> scales) { return logDensityAt(scales); },
+                   proposal.centre(), sds, true))
+    if (const double usual = logWeightAt(proposal.centre());
+        logWeightAt(far.place) > usual + kMissed) {
+      publish(*spare, trial);
+      return true;
+    }
+  return false;
+}
+
+std::optional<WhitenedChain::Reach> WhitenedChain::findFarEffects(bool thorough) {
+  if (!whitening.prepare(*frame))
+    return std::nullopt;
+  std::vector<double> sds(std::min(now.u.size(), kMostProbed));
+  for (std::size_t i = 0; i < sds.size(); ++i)
+    sds[i] = whitening.sdGivenRest(i);
+  for (const std::vector<std::int32_t> &sum : model.sums)
+    for (const std::int32_t i : sum)
+      if (i < std::ssize(sds))
+        sds[i] = 0;
+  trial = now;
+  const auto logDensity = [&](std::span<const double> first) {
+    std::ranges::copy(first, trial.point.position.begin());
+    trial.point.evaluate(target);
+    return trial.point.logDensity;
+  };
+  const std::vector<FarMass> found =
+      findFarMass(logDensity, std::span(now.point.position).first(sds.size()), sds, thorough);
+  if (found.empty())
+    return std::nullopt;
+  const FarMass &hardest = *std::ranges::min_element(found, {}, &FarMass::reachable);
+  logDensity(hardest.place);
+  publish(*frame, trial);
+  return hardest.reachable ? Reach::Leaps : Reach::None;
+}
+
+bool WhitenedChain::findRoundedPlateau() {
+  constexpr double kLeastMass = 0.004;
+  constexpr double kDepth = 13;
+  constexpr double kFarthestInSd = 1e4;
+  const double top = frame->scales.empty() ? 0 : logDensityAt(proposal.centre());
+  for (std::size_t k = 0; k < frame->scales.size(); ++k)
+    for (const double sd : {-proposal.sd(k), proposal.sd(k)}) {
+      const auto heights = [&](double z) {
+        std::vector<double> scales(proposal.centre().begin(), proposal.centre().end());
+        scales[k] += z * sd;
+        spare->isNearRounding = false;
+        return logDensityAt(scales) - top;
+      };
+      const Transect transect = walkOut(heights, 8, [&](const Transect &walked) {
+        const auto [z, height] = walked.back();
+        return height > -kDepth && !spare->isNearRounding && z < kFarthestInSd ? 1.3 * z : 0;
+      });
+      const auto [z, height] = transect.end()[-2];
+      if (spare->isNearRounding && std::exp(height) * z > kLeastMass && std::isfinite(heights(z)))
+        return true;
+    }
+  return false;
+}
+
+double WhitenedChain::publish(const Whitening::Frame &map, const Place &place) {
+  whitening.enter(map);
+  model.gradient.coordinates.write(place.point.position, state);
   model.gradient.refresh.run(state);
-  return now.point.logDensity + frame->logDensity;
+  return place.point.logDensity + map.logDensity;
 }
 
 void WhitenedChain::remember() {
@@ -203,7 +270,10 @@ bool WhitenedChain::refit() {
     }
     return total / static_cast<double>(draws.size());
   };
-  proposal.findModes(meanLogDensity, frame->scales, draws.size() > 1);
+  const std::span<const double> from = proposal.hasModes() && isOutlying()
+                                           ? proposal.centre()
+                                           : std::span<const double>(frame->scales);
+  proposal.findModes(meanLogDensity, std::vector(from.begin(), from.end()), draws.size() > 1);
   proposal.takeProfiles(meanLogDensity);
   return true;
 }

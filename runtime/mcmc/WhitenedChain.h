@@ -16,6 +16,9 @@ public:
     bool divergent = false;
   };
 
+  /// Which moves get to some far mass.
+  enum class Reach { These, Leaps, None };
+
   WhitenedChain(const WhitenedModel &description, State &chain);
 
   /// Moves from the values in the state to near the mode, unless they are typical, and fits the map
@@ -47,11 +50,13 @@ public:
   [[nodiscard]] double logWeight() const { return logWeightOf(now); }
   /// An estimate of that log by importance sampling, which is seldom much above it.
   [[nodiscard]] double sampleLogMass();
-  /// Looks for far mass along the first `count` coordinates of x. A chain that moves there is fit
-  /// only to publish().
-  [[nodiscard]] bool probeFarMass(std::size_t count, bool moveThere);
+  /// The scales are so far out on a plateau that the point says nothing of the rest.
+  [[nodiscard]] bool isOutlying() const;
+  /// Looks for mass far from the chain, and leaves a place in it in the state, until the next
+  /// publish(). `thorough` is as for findFarMass().
+  [[nodiscard]] std::optional<Reach> showFarMass(bool thorough);
   /// Brings the state up to date, and returns the log density.
-  double publish();
+  double publish() { return publish(*frame, now); }
 
   void transfer(Archive &archive);
 
@@ -69,6 +74,13 @@ private:
   /// The same at other scales and the present u, which it leaves in `spare` and `trial`.
   [[nodiscard]] double logDensityAt(std::span<const double> scales);
   [[nodiscard]] double logWeightOf(const Place &place) const;
+  [[nodiscard]] std::optional<Reach> findFarEffects(bool thorough);
+  /// Mass in the scales that their proposal misses.
+  [[nodiscard]] bool findFarScales();
+  /// A plateau in a scale that goes on past where rounding ends the map. Its end is left in `spare`
+  /// and `trial`.
+  [[nodiscard]] bool findRoundedPlateau();
+  double publish(const Whitening::Frame &map, const Place &place);
   [[nodiscard]] bool whitenPoint();
   [[nodiscard]] bool findMode();
   [[nodiscard]] bool scatter();

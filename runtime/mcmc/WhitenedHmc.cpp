@@ -1,5 +1,6 @@
 #include "runtime/mcmc/WhitenedHmc.h"
 
+#include "runtime/math/FarMass.h"
 #include "runtime/math/Limits.h"
 #include "runtime/mcmc/Archive.h"
 #include "runtime/mcmc/DualAveraging.h"
@@ -66,13 +67,6 @@ private:
     double scaleProposals = 0;
     double scaleAcceptance = 0;
   };
-
-  /// The smallest unknowns come first, and tend to be the least like a normal.
-  [[nodiscard]] std::size_t watchedCount() const {
-    constexpr std::size_t kMostWatched = 32;
-    return std::min(chain.effects().size(), kMostWatched);
-  }
-
   void transferTuning(Archive &archive) override {
     archive(started, broken, probed, blind, leastLogMass, caution, angle, stretch, scaleMoves,
             meanWalks, averaging, warmupLength, window, recent, effectsLag, scalesLag, visited,
@@ -82,10 +76,9 @@ private:
   }
 
   void move() override {
-
     if (!std::exchange(started, true))
       broken = !chain.start(startsTypical);
-    if (broken || blind) {
+    if (broken) {
       ++tally.failures;
       return;
     }
@@ -95,7 +88,7 @@ private:
     if (adapting > 0) {
       adapt(acceptance);
     } else {
-      effectsLag.observe(chain.effects().first(watchedCount()));
+      effectsLag.observe(chain.effects().first(std::min(chain.effects().size(), kMostProbed)));
       scalesLag.observe(chain.scales());
       noteScales();
     }
@@ -151,9 +144,18 @@ private:
       return;
     chooseScaleMoves();
     leastLogMass = chain.sampleLogMass();
-    // The next plan starts with chains in both places.
-    if (model->mayGiveUp && suitability() == Suitability::Suited && !std::exchange(probed, true))
-      blind = chain.probeFarMass(watchedCount(), state.chain % 2 == 1);
+    if (suitability() == Suitability::Suited && !std::exchange(probed, true))
+      probe();
+  }
+
+  /// Mass that no moves could reach is left to the verdict.
+  void probe() {
+    chain.publish();
+    std::vector<double> here = copyCells();
+    if (const auto reach = chain.showFarMass(state.chain == 0)) {
+      farPlace = {std::move(here), copyCells(), *reach != WhitenedChain::Reach::None};
+      blind = *reach == WhitenedChain::Reach::Leaps && model->mayGiveUp;
+    }
   }
 
   void learnMap() {
@@ -167,7 +169,8 @@ private:
     // Hessians take about twice the gradients that the window's trajectories do.
     const auto colours = static_cast<double>(model->hessian->colourCount());
     const int spacing = static_cast<int>(colours * std::min(angle / kQuarterTurn, 1.0) / 2);
-    chain.observe(left % std::max(std::min(spacing, length / 2), 1) == 0);
+    if (!chain.isOutlying())
+      chain.observe(left % std::max(std::min(spacing, length / 2), 1) == 0);
     if (left > 0) {
       if (window + 1 == kWindowEnds.size() && left % kRememberedEvery == 0 &&
           left < kRemembered * kRememberedEvery)

@@ -74,9 +74,9 @@ bool Whitening::prepare(Frame &frame) {
   double farthest = 0; // squared, in sd from zero
   for (std::size_t i = 0; i < diagonalSlots.size(); ++i)
     farthest = std::max(farthest, precision[diagonalSlots[i]] * rest.anchor[i] * rest.anchor[i]);
+  frame.isNearRounding = 1e3 * farthest > kMostSdFromZero * kMostSdFromZero;
   if (farthest > kMostSdFromZero * kMostSdFromZero)
     return false;
-  frame.isNearRounding = 1e3 * farthest > kMostSdFromZero * kMostSdFromZero;
   if (!frame.factor.factorise(precision) && !factoriseDamped(frame))
     return false;
   frame.shift = rest.slope;
@@ -151,10 +151,38 @@ void Whitening::update() {
   adopt(next.anchor, slopeCount, rest.anchor);
   adopt(next.slope, std::exchange(slopeCount, 0), rest.slope);
   adopt(next.curvature, std::exchange(curvatureCount, 0), rest.curvature);
+  anchorAtZero();
+}
+
+bool Whitening::anchorVanished(std::span<const double> x) {
+  const std::size_t before = vanishing.size();
+  for (std::int32_t i = 0; i < std::ssize(x); ++i)
+    if (std::abs(x[i]) < 1e-3 * std::abs(rest.anchor[i]))
+      vanishing.push_back(i);
+  // Part of a sum that is held at zero cannot be moved alone.
+  for (const std::vector<std::int32_t> &sum : model.sums)
+    if (!std::ranges::all_of(
+            sum, [&](std::int32_t i) { return std::abs(x[i]) <= 1e-3 * std::abs(rest.anchor[i]); }))
+      vanishing.resize(before);
+  anchorAtZero();
+  return vanishing.size() > before;
+}
+
+void Whitening::anchorAtZero() {
+  if (vanishing.empty())
+    return;
+  std::vector<double> removed(rest.anchor.size());
+  for (const std::int32_t i : vanishing)
+    removed[i] += std::exchange(rest.anchor[i], 0);
+  for (const auto &[i, j] : model.pattern->entries()) {
+    const double curvature = rest.curvature[model.pattern->slot(i, j)];
+    rest.slope[i] += curvature * removed[j];
+    rest.slope[j] += i == j ? 0 : curvature * removed[i];
+  }
 }
 
 void Whitening::transfer(Archive &archive) {
-  archive(rest, next, slopeCount, curvatureCount, conditionalSd);
+  archive(rest, next, slopeCount, curvatureCount, conditionalSd, vanishing);
 }
 
 } // namespace lacewing::runtime

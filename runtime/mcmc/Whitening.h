@@ -87,6 +87,11 @@ public:
   void observeCurvature(const Point &point);
   /// Puts that quadratic to use, after which frames must be prepared again.
   void update();
+  /// Expands this quadratic and all later ones about zero in the coordinates where `x` has shrunk
+  /// to nothing beside its usual size, so that rounding no longer limits how small they can be.
+  /// Returns whether there are any. The map is otherwise the same, but frames must be prepared
+  /// again.
+  bool anchorVanished(std::span<const double> x);
 
   void transfer(Archive &archive);
 
@@ -97,6 +102,7 @@ private:
     /// By slot.
     std::vector<double> curvature;
   };
+  void anchorAtZero();
   void expandField(std::span<const double> x);
   void addFieldSlope(double times, std::span<double> out);
   void addFieldCurvature(double times, std::span<double> out);
@@ -117,6 +123,7 @@ private:
   double slopeCount = 0;
   double curvatureCount = 0;
   std::vector<double> conditionalSd;
+  std::vector<std::int32_t> vanishing;
   std::vector<double> precision;
   std::vector<double> overField;
 };
