@@ -15,6 +15,7 @@ add_custom_command(
 
 add_library(lacewing_grammar STATIC ${sources})
 target_include_directories(lacewing_grammar SYSTEM PUBLIC ${generated} ${ANTLR4_INCLUDE_DIR})
+set_target_properties(lacewing_grammar PROPERTIES UNITY_BUILD OFF)
 target_compile_options(lacewing_grammar PRIVATE -Wno-deprecated)
 # The static runtime loads in less than half the time of the shared one.
 target_link_libraries(lacewing_grammar PUBLIC antlr4_static)

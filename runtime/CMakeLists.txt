@@ -1,5 +1,7 @@
 lacewing_library(math Eigen3::Eigen Boost::headers)
 lacewing_library(random lacewing_math)
+# These have functions with a version for each instruction set, which must stay in their own files.
+set_target_properties(lacewing_math lacewing_random PROPERTIES UNITY_BUILD OFF)
 lacewing_library(diagnostics lacewing_random)
 lacewing_library(output lacewing_diagnostics)
 lacewing_library(plot lacewing_output)

@@ -26,6 +26,7 @@ add_subdirectory(fuzz)
 
 add_executable(benchmark_kernels benchmarks/ByHand.cpp benchmarks/Kernels.cpp benchmarks/Models.cpp)
 target_link_libraries(benchmark_kernels lacewing_driver benchmark::benchmark)
+set_target_properties(benchmark_kernels PROPERTIES UNITY_BUILD OFF)
 target_link_options(benchmark_kernels PRIVATE LINKER:--wrap=_Znwm)
 target_compile_options(benchmark_kernels PRIVATE -ffp-contract=fast)
 
