@@ -102,9 +102,12 @@ ExitStatus exportCommand(Invocation &invocation, Warnings &warnings) {
   const fs::path folder = invocation.out.value_or(kept.folder);
   const bool coda = invocation.format == Invocation::Format::Coda;
   std::vector<fs::path> files;
+  const auto fileOf = [&](std::size_t chain) {
+    return folder /
+           (coda ? fmt::format("CODAchain{}.txt", chain) : fmt::format("stan-{}.csv", chain));
+  };
   for (std::size_t chain = 1; chain <= fit.draws.size(); ++chain)
-    files.push_back(folder / (coda ? fmt::format("CODAchain{}.txt", chain)
-                                   : fmt::format("stan-{}.csv", chain)));
+    files.push_back(fileOf(chain));
   if (coda)
     files.push_back(folder / "CODAindex.txt");
   for (const fs::path &file : files)
@@ -114,6 +117,10 @@ ExitStatus exportCommand(Invocation &invocation, Warnings &warnings) {
           .raise();
   fs::create_directories(folder);
   (coda ? exportCoda : exportStan)(fit, files);
+  // Readers would take further chains of an earlier export for this fit's.
+  for (std::size_t chain = fit.draws.size() + 1; invocation.overwrite && fs::exists(fileOf(chain));
+       ++chain)
+    fs::remove(fileOf(chain));
   for (const fs::path &file : files)
     fmt::print("{}\n", file.string());
   if (!fit.verdict.trusted)

@@ -7,8 +7,7 @@
 #include "compiler/driver/FitText.h"
 #include "compiler/ir/Model.h"
 #include "compiler/report/Report.h"
-
-#include <fmt/os.h>
+#include "runtime/output/FieldWriter.h"
 
 #include <algorithm>
 
@@ -85,9 +84,7 @@ ExitStatus reportCommand(Invocation &invocation, Warnings &warnings) {
     readDraws(main.folder, fits[&main - kept.data()], [&](std::size_t k) { return wanted[k]; });
   const std::string page = makeReport(fits, study, origin ? origin->options : FitOptions(),
                                       ConsoleWatch(warnings), fault);
-  fmt::ostream out = fmt::output_file(file.string());
-  out.print("{}", page);
-  out.close();
+  runtime::writeText(file, page);
   fmt::print("{}\n", file.string());
 
   ExitStatus status = ExitStatus::Fitted;

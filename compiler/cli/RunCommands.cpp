@@ -158,7 +158,7 @@ ExitStatus resumeCommand(Invocation &invocation, Warnings &warnings) {
     return latest.recipe.recall(path);
   };
   for (const Recipe::Input &input : latest.recipe.inputs)
-    if (input.text)
+    if (input.text && !input.isTyped())
       static_cast<void>(latest.recipe.reread(input));
   job.study = readStudy(first.model, read, warnings);
   first.fit.inits = readInits(first.model, read, warnings);

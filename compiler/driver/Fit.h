@@ -44,6 +44,8 @@ struct DrawnCriteria {
   /// By observation: its first value, or NaN if it is censored; and how well it is predicted.
   std::vector<double> values;
   std::vector<runtime::Prediction> predictions;
+  /// A sum over what `values` leave out: the rest of each vector, and the limits of censoring.
+  double otherData = 0;
   /// Latent states that could not be summed out of the predictions.
   std::string conditionalOn;
   std::int64_t draws = 0;

@@ -5,6 +5,23 @@
 #include <algorithm>
 
 namespace lacewing {
+namespace {
+
+/// The variables with several observations that are all 0, or all 1.
+std::vector<std::string> findConstantResponses(const DrawnCriteria &criteria) {
+  std::map<std::string, std::vector<double>> values;
+  for (std::size_t k = 0; k < criteria.values.size(); ++k)
+    values[criteria.observations[k].substr(0, criteria.observations[k].find('['))].push_back(
+        criteria.values[k]);
+  std::vector<std::string> names;
+  for (const auto &[name, own] : values)
+    if (own.size() > 2 && (own[0] == 0 || own[0] == 1) &&
+        std::ranges::count(own, own[0]) == std::ssize(own))
+      names.push_back(name);
+  return names;
+}
+
+} // namespace
 
 std::string printable(std::string_view text) {
   std::string shown = validUtf8(text);
@@ -59,7 +76,7 @@ std::string describeOutcome(const Fit &fit) {
 
 std::vector<std::string> cautionsOn(const DrawnCriteria &criteria) {
   std::vector<std::string> cautions;
-  const double most = std::min(1 - 1 / std::log10(static_cast<double>(criteria.draws)), 0.7);
+  const double most = std::clamp(1 - 1 / std::log10(static_cast<double>(criteria.draws)), 0.0, 0.7);
   const auto shapeOf = [](const runtime::Prediction &own) { return std::fmax(own.paretoShape, 0); };
   if (const auto count = std::ranges::count_if(
           criteria.predictions, [&](double k) { return k > most; }, shapeOf)) {
@@ -69,6 +86,10 @@ std::vector<std::string> cautionsOn(const DrawnCriteria &criteria) {
                                    most, count, criteria.predictions.size(), worst->paretoShape,
                                    criteria.observations[worst - criteria.predictions.begin()]));
   }
+  for (const std::string &name : findConstantResponses(criteria))
+    cautions.push_back(fmt::format("`{}` has one value throughout; if that is the zeros or ones "
+                                   "trick, all the figures hold its constant",
+                                   name));
   if (!criteria.conditionalOn.empty())
     cautions.push_back(fmt::format(
         "LOO and WAIC are given the latent `{}`, and too optimistic where one observation fixes it",

@@ -127,9 +127,7 @@ void FolderWriter::dropNext() const {
 }
 
 void FolderWriter::writeRecord(const Fit &fit, Drafts &drafts) const {
-  FieldWriter file(drafts.add(recordName()));
-  file.verbatim(writeRunRecord(fit, folder));
-  file.close();
+  runtime::writeText(drafts.add(recordName()), writeRunRecord(fit, folder));
 }
 
 void FolderWriter::announce(const Fit &fit, bool spareEarlier) {

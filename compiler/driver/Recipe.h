@@ -18,6 +18,9 @@ struct Recipe {
     std::string path;
     std::string checksum;
     std::optional<std::string> text;
+
+    /// It came from the prompt, and has a name such as `<model>` in place of a file.
+    [[nodiscard]] bool isTyped() const { return path.starts_with('<'); }
   };
   /// Those of the command line, from the subcommand on.
   std::vector<std::string> arguments;

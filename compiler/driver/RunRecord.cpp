@@ -20,10 +20,11 @@ constexpr std::int64_t kMostChains = 1024;
 /// By Fit::Status.
 constexpr std::array<std::string_view, 3> kStatuses{"running", "stopped", "finished"};
 
-constexpr std::array<std::pair<const char *, double DrawnCriteria::*>, 5> kDrawnFigures{
+constexpr std::array<std::pair<const char *, double DrawnCriteria::*>, 6> kDrawnFigures{
     {{"mean_deviance", &DrawnCriteria::meanDeviance},
      {"p_d", &DrawnCriteria::pD},
      {"p_v", &DrawnCriteria::pV},
+     {"other_data", &DrawnCriteria::otherData},
      {"log_marginal_likelihood", &DrawnCriteria::logMarginalLikelihood},
      {"log_marginal_likelihood_error", &DrawnCriteria::marginalError}}};
 constexpr std::array<std::pair<const char *, double runtime::Criteria::*>, 4> kInlaFigures{

@@ -80,11 +80,16 @@ std::vector<Cell> recordedCells(const Analysed &analysed) {
 /// them.
 std::vector<Cell> jointCells(const Analysed &analysed) {
   const ir::Program &program = analysed.dependence.program;
-  std::vector<Cell> cells = ir::instancesWhere(
-      program.cellCount(), [&](Cell cell) { return program.roles[cell] == ir::Role::Parameter; });
-  std::ranges::copy_if(analysed.monitored, std::back_inserter(cells),
-                       [&](Cell cell) { return program.roles[cell] == ir::Role::Predictive; });
-  return cells;
+  std::vector<bool> reported(program.cellCount());
+  for (const Cell cell : analysed.monitored)
+    reported[cell] = true;
+  std::vector<ir::Computation> plates = program.computations;
+  std::ranges::copy(program.draws, std::back_inserter(plates));
+  static_cast<void>(neededFor(plates, reported));
+  return ir::instancesWhere(program.cellCount(), [&](Cell cell) {
+    return program.roles[cell] == ir::Role::Parameter ||
+           (program.roles[cell] == ir::Role::Predictive && reported[cell]);
+  });
 }
 
 std::vector<Gauge> gaugesOf(const Analysed &analysed, const Plan &plan) {

@@ -49,6 +49,8 @@ void alignWith(const Candidate &first, Candidate &fit) {
         a != b && !(std::isnan(a) && std::isnan(b)))
       refuse(fmt::format("`{}` is {} in one, and `{}` is {} in the other", wanted.observations[k],
                          a, own.observations[k], b));
+  if (std::abs(own.otherData - wanted.otherData) > 1e-9 * (1 + std::abs(own.otherData)))
+    refuse("their observed vectors, or their limits of censoring, differ");
 }
 
 Estimate differenceOf(const Candidate &fit, const Candidate &best, double Prediction::*part) {
@@ -92,6 +94,10 @@ std::string conclusionOf(const Candidate &best, const Candidate &next) {
   if (!(-difference > std::max(kSmallDifference, 2 * error)))
     return fmt::format("The data do not tell {} from {}: the difference in elpd_loo is under 4, or "
                        "under two standard errors.\n",
+                       printable(best.name), printable(next.name));
+  if (error < 1e-2 * -difference / std::sqrt(static_cast<double>(best.criteria.values.size())))
+    return fmt::format("{} and {} differ by nearly the same at every observation, so look for a "
+                       "constant in one of the densities.\n",
                        printable(best.name), printable(next.name));
   return fmt::format("{} predicts best, by {:.1f} standard errors.\n", printable(best.name),
                      -difference / error);

@@ -1,5 +1,6 @@
 #include "compiler/posterior/Criteria.h"
 
+#include "compiler/ir/Library.h"
 #include "compiler/posterior/LatentStates.h"
 #include "compiler/posterior/MarginalLikelihood.h"
 #include "compiler/posterior/Problems.h"
@@ -32,6 +33,28 @@ struct ObservedProgram {
     return program.arrays[array].elementName(offset);
   }
 };
+
+/// It does not depend on their names or order.
+double sumOfOtherData(const Study &study, const ObservedProgram &observed) {
+  const ir::Program &program = observed.program;
+  double sum = 0;
+  const auto add = [&](double value) { sum += std::isfinite(value) ? std::asinh(value) : 0; };
+  std::set<int> arrays;
+  for (const auto [array, offset] : observed.likelihood.observations) {
+    arrays.insert(array);
+    if (const ir::Array &own = program.arrays[array];
+        program.rolesOf(own)[offset] != ir::Role::Data) {
+      add(program.bounds.lower[own.base + offset]);
+      add(program.bounds.upper[own.base + offset]);
+    }
+  }
+  const ir::Library library(study.file.definitions);
+  for (const ir::Origin &origin : program.origins)
+    if (const auto laws = library.findAll(ir::Library::Kind::Distribution, origin.distribution);
+        !laws.empty() && !laws[0]->variate->operands.empty() && arrays.erase(origin.array) > 0)
+      std::ranges::for_each(program.valuesOf(program.arrays[origin.array]), add);
+  return sum;
+}
 
 /// Sets `values` to a row for each draw, of the log likelihoods of `count` observations from
 /// `first`, and adds their share to the deviance of each draw.
@@ -114,7 +137,8 @@ DrawnCriteria findCriteria(const Study &study, const FitOptions &options, const 
   if (draws.count() < 2)
     Diagnostic(problem::kNoCriteria, {}, "there are too few draws").raise();
   const ObservedProgram observed(study, draws);
-  DrawnCriteria criteria{.conditionalOn = observed.latent.unsummed,
+  DrawnCriteria criteria{.otherData = sumOfOtherData(study, observed),
+                         .conditionalOn = observed.latent.unsummed,
                          .draws = static_cast<std::int64_t>(draws.count())};
   for (const auto [array, offset] : observed.likelihood.observations) {
     criteria.observations.push_back(observed.nameOf(criteria.values.size()));

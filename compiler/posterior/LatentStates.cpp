@@ -1,5 +1,6 @@
 #include "compiler/posterior/LatentStates.h"
 
+#include "compiler/bind/Bounds.h"
 #include "runtime/math/Special.h"
 
 #include <algorithm>
@@ -12,8 +13,7 @@ using namespace ir;
 
 constexpr Cell kNoState = -1;
 constexpr Cell kManyStates = -2;
-/// Counts that run higher say little of any one observation, and would be slow to sum over.
-constexpr double kMostValues = 24;
+constexpr double kMostValues = 64;
 
 /// The discrete parameter that each cell depends on, and those that ever meet another.
 class StateFinder {
@@ -71,6 +71,13 @@ struct LogProduct {
   }
 };
 
+/// Without an observation, a state may take any value that its prior allows.
+runtime::CellBounds boundsOfPriors(Program priors) {
+  std::erase_if(priors.densities, [](const Density &density) { return density.evidence; });
+  absorbBounds(priors);
+  return std::move(priors.bounds);
+}
+
 double logSum(double a, double b) {
   const auto [low, high] = std::minmax(a, b);
   return low == -INFINITY ? high : high + runtime::softplus(low - high);
@@ -91,6 +98,7 @@ void LatentStates::findTerms(const Likelihood &likelihood, const JointDraws &dra
   std::map<std::pair<int, std::int64_t>, std::int64_t> observations;
   for (const auto [array, offset] : likelihood.observations)
     observations.try_emplace({array, offset}, std::ssize(observations));
+  const runtime::CellBounds bounds = boundsOfPriors(program);
   StateFinder finder(program);
   for (const Density &density : program.densities) {
     const Reads reads(density);
@@ -115,16 +123,12 @@ void LatentStates::findTerms(const Likelihood &likelihood, const JointDraws &dra
   for (std::size_t place = 0; place < cells.size(); ++place) {
     if (!terms.contains(cells[place]) || finder.linked[cells[place]] || censored)
       continue;
-    double least = 0, most = 0;
-    for (std::size_t k = 0; k < draws.count(); ++k)
-      std::tie(least, most) =
-          std::pair(std::min(least, draws[k][place]), std::max(most, draws[k][place]));
-    if (least < 0 || most >= kMostValues)
+    const double most = bounds.upper[cells[place]];
+    if (bounds.lower[cells[place]] < 0 || most >= kMostValues)
       continue;
     summed.insert(cells[place]);
     places.push_back(place);
-    // With room for values that no draw has reached.
-    valueCount = std::max(valueCount, static_cast<std::size_t>(1.3 * most) + 2);
+    valueCount = std::max(valueCount, static_cast<std::size_t>(most) + 1);
   }
   std::set<Cell> left;
   for (Cell &state : stateOf)

@@ -89,9 +89,25 @@ std::optional<Declined> whyUnnormalised(const ir::Program &program) {
     if (origin.improper)
       return Declined{
           fmt::format("the prior `{} ~ {}` is improper", origin.target, origin.distribution)};
+    if (!origin.censored &&
+        std::ranges::count(program.tails, unknown.origin, &ir::Tails::origin) > 0)
+      return Declined{
+          fmt::format("the prior of `{}` is confined, and not divided by the mass that is left",
+                      origin.target)};
     if (origin.undirected)
       return Declined{fmt::format("`{}` and its parents define each other", origin.target)};
   }
+  // An observation with no density is either a coarse view of a latent value, or a condition.
+  for (const ir::Density &plate : program.observations.value())
+    if (const ir::Origin &origin = program.origins[plate.origin];
+        plate.value.is(0) &&
+        program.rolesOf(program.arrays[origin.array])[plate.node.wholeAt(0)] == ir::Role::Data &&
+        (origin.distribution == "dconstraint" || program.tails.empty()) &&
+        !std::ranges::any_of(program.densities, [&](const ir::Density &other) {
+          return other.origin == plate.origin && !other.value.is(0);
+        }))
+      return Declined{fmt::format(
+          "`{}` confines the prior, which is not divided by the mass that is left", origin.target)};
   if (std::ranges::any_of(program.computations, &ir::Computation::isCut))
     return Declined{"with `cut`, the draws come from no joint density"};
   return std::nullopt;
@@ -101,10 +117,10 @@ std::variant<runtime::Estimate, Declined> findMarginalLikelihood(const Study &st
                                                                  const JointDraws &draws,
                                                                  FitOptions options,
                                                                  const runtime::Watch &watch) {
-  ir::Program program = compileAgain(study);
+  ir::Program program = compileAgain(study, {.observations = true});
+  const Dependence dependence(specialiseProgram(program, {}));
   if (std::optional<Declined> why = whyUnnormalised(program))
     return *why;
-  const Dependence dependence(specialiseProgram(program, {}));
   const PlanOptions anyPlan;
   const StepMaker maker(dependence, anyPlan);
   for (const int index : maker.all)

@@ -4,7 +4,8 @@
 
 namespace lacewing {
 
-/// Why the model has no marginal likelihood, if it has none.
+/// Why the model has no marginal likelihood, if it has none. The program must have kept its
+/// observations.
 [[nodiscard]] std::optional<Declined> whyUnnormalised(const ir::Program &program);
 
 /// The log marginal likelihood, by bridge sampling with any discrete unknowns summed out. If

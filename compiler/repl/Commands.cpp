@@ -3,8 +3,6 @@
 #include "compiler/repl/Entry.h"
 #include "compiler/repl/Problems.h"
 
-#include <fmt/os.h>
-
 #include <algorithm>
 
 namespace lacewing {
@@ -41,14 +39,6 @@ void refuseToReplace(const std::filesystem::path &file) {
   Diagnostic(problem::kFileExists, {}, file.string())
       .hint("choose another name, or add `--overwrite`")
       .raise();
-}
-
-void writeText(const std::filesystem::path &file, std::string_view text) {
-  const std::string draft = file.string() + ".part";
-  fmt::ostream out = fmt::output_file(draft);
-  out.print("{}", text);
-  out.close();
-  std::filesystem::rename(draft, file);
 }
 
 } // namespace lacewing

@@ -43,8 +43,6 @@ struct OutputPath {
 /// The arguments `PATH [--overwrite]`.
 [[nodiscard]] OutputPath destinationOf(const Entry &entry);
 [[noreturn]] void refuseToReplace(const std::filesystem::path &file);
-/// An earlier file is replaced only by a whole one.
-void writeText(const std::filesystem::path &file, std::string_view text);
 
 /// Prints the summaries of the expressions in the rest of the entry.
 void summariseExpressions(Workbench &bench, const Entry &entry);

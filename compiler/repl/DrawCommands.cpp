@@ -54,8 +54,12 @@ std::vector<Series> drawsOf(Workbench &bench, const Entry &entry) {
     for (const runtime::NamedSummary &row : trial.fit.summaries | std::views::take(kMostByDefault))
       expressions.push_back(
           parseExpressions({makeSource("monitor", row.name), 0, row.name.size()})[0]);
-  std::vector<Series> series =
-      evaluateExpressions(trial.study, expressions, trial.joint(bench.warnings), trial.fit.seed);
+  if (trial.draft.study.text != bench.draft.study.text)
+    fmt::print(
+        stderr,
+        "note: these are the draws of the model as it was fitted; `refit` takes in the changes\n");
+  std::vector<Series> series = evaluateExpressions(trial.draft.study, expressions,
+                                                   trial.joint(bench.warnings), trial.fit.seed);
   for (Series &one : series)
     one.name = printable(one.name);
   return series;

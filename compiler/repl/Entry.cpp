@@ -44,8 +44,11 @@ Entry::Entry(std::string text)
 }
 
 Entry::Kind Entry::classify() {
-  static const std::regex model(R"((model(\s+[\w.]+\s*;?)?|data)\s*\{)"),
-      definition(R"((function|distribution)\s+[\w.])"), statement(R"((for|if)\s*\(|\{)"),
+  static const std::regex model(R"((model(\s+[\w.]+\s*;?)?|data)\s*\{|\{|model$|var\s+[\w.])"),
+      definition(R"((function|distribution)\s+[\w.])"), loop(R"((for|if)\s*\()"),
+      // A variable may have the name of a command. `coda *` is one, and `-x` and `/x` are
+      // arguments.
+      operation(R"([\w.]+\s*([+^<>=!&|%]|[-/]\s|\*(?!\s*(,|$))))"),
       // These words begin commands of both kinds.
       jags(R"((model|data)\s+(in|to|clear)(\s|"|$)|set\s+(factory\s|seed\s+\d))");
   const std::string_view text = std::string_view(plain).substr(rest.begin, rest.end - rest.begin);
@@ -53,8 +56,10 @@ Entry::Kind Entry::classify() {
     return Kind::Model;
   if (startsLike(text, definition))
     return Kind::Definitions;
-  if (startsLike(text, statement) || startsWithRelation(text))
+  if (startsLike(text, loop) || startsWithRelation(text))
     return Kind::Statements;
+  if (startsLike(text, operation))
+    return Kind::Expressions;
   const std::string_view word =
       text.substr(0, text.starts_with('?') ? 1 : text.find_first_of(" \t\r\n("));
   const bool called = text.substr(word.size()).starts_with('(');
@@ -79,12 +84,13 @@ bool Entry::needsMore() const {
   const std::string_view whole = std::string_view(plain).substr(0, rest.end);
   const std::string_view lastLine =
       whole.substr(std::min(whole.find_first_not_of(kBlank, whole.rfind('\n') + 1), whole.size()));
-  static const std::regex heading(R"((for|if)\s*\()"), data(R"(data\s*\{)");
+  if (kind == Kind::Model)
+    return !whole.ends_with('}') ||
+           (whole[rest.begin] != '{' && whole.find("model") == std::string_view::npos);
+  static const std::regex heading(R"((for|if)\s*\()");
   return std::string_view("+-*/^~,<>=&|").find(whole.back()) != std::string_view::npos ||
          (startsLike(lastLine, heading) &&
-          closingBracket(lastLine, lastLine.find('(') + 1) + 1 == lastLine.size()) ||
-         (startsLike(rest.text(), data) &&
-          closingBracket(whole, whole.find('{') + 1) + 1 == whole.size());
+          closingBracket(lastLine, lastLine.find('(') + 1) + 1 == lastLine.size());
 }
 
 std::vector<std::string> Entry::words() const {

@@ -9,6 +9,7 @@
 #include "compiler/repl/Problems.h"
 #include "compiler/repl/Workbench.h"
 #include "compiler/report/Report.h"
+#include "runtime/output/FieldWriter.h"
 
 #include <fmt/format.h>
 
@@ -19,7 +20,7 @@
 namespace lacewing {
 namespace {
 
-constexpr const char *kModelName = "model.bug";
+constexpr const char *kModelName = "<model>";
 
 /// The command line that would do the same. A fit at the prompt is by MCMC unless the options say
 /// otherwise, since most commands need draws.
@@ -68,10 +69,11 @@ void makeTrial(Workbench &bench, const std::string &subcommand,
                const std::vector<std::string> &options) {
   const Invocation invocation = invocationOf(bench, subcommand, options);
   auto trial = std::make_shared<Trial>();
-  trial->study = studyFor(bench, invocation);
+  trial->draft = {studyFor(bench, invocation), bench.draft.inits, bench.draft.recipe};
   trial->options = invocation.fit;
-  trial->fitter = std::make_unique<Fitter>(compileFor(trial->study, trial->options, bench.warnings),
-                                           trial->options, bench.warnings);
+  trial->fitter =
+      std::make_unique<Fitter>(compileFor(trial->draft.study, trial->options, bench.warnings),
+                               trial->options, bench.warnings);
   if (invocation.out)
     prepareFolder(*invocation.out, invocation.overwrite);
   trial->fitter->run(ConsoleWatch(bench.warnings, invocation.maxSeconds));
@@ -80,10 +82,10 @@ void makeTrial(Workbench &bench, const std::string &subcommand,
     fmt::print("Interrupted{}.\n", bench.current ? "; the last fit is still the current one" : "");
     return;
   }
-  trial->fit.codings = findCodings(trial->fitter->program(), trial->study.data);
+  trial->fit.codings = findCodings(trial->fitter->program(), trial->draft.study.data);
   trial->fit.recipe = {
       invocation.arguments, {std::filesystem::current_path()}, bench.draft.recipe.inputs};
-  trial->fit.recipe.add({kModelName, trial->study.text->text}, InputKind::Model);
+  trial->fit.recipe.add({kModelName, trial->draft.study.text->text}, InputKind::Model);
   trial->update();
   if (!bench.current || bench.current->fit.codings != trial->fit.codings)
     fmt::print(stderr, "{}", describeCodings(trial->fit.codings));
@@ -129,7 +131,6 @@ void more(Workbench &bench, const Entry &entry) {
   trial.fitter->drawMore(count, ConsoleWatch(bench.warnings));
   trial.update();
   trial.fit.recipe.extensions.push_back({trial.fit.length});
-  bench.jagsIsCurrent = false;
   printBriefly(trial.fit);
 }
 
@@ -154,12 +155,17 @@ void chooseSampler(Workbench &bench, const Entry &entry) {
 
 void keep(Workbench &bench, const Entry &entry) {
   static_cast<void>(bench.trial());
-  bench.kept[onlyWord(entry)] = bench.current;
+  if (!bench.kept.insert_or_assign(onlyWord(entry), bench.current).second)
+    fmt::print("replaced the fit of that name\n");
 }
 
 void use(Workbench &bench, const Entry &entry) {
   bench.current = bench.named(onlyWord(entry));
   bench.jagsIsCurrent = false;
+  bench.edit([&](Draft &draft) {
+    draft = bench.current->draft;
+    draft.study.binding.ignoreObservations = false;
+  });
 }
 
 void listFits(Workbench &bench, const Entry &) {
@@ -184,6 +190,10 @@ void compare(Workbench &bench, const Entry &entry) {
   for (const std::string &name : names)
     candidates.push_back(
         {name, bench.named(name)->criteria(bench.warnings), bench.named(name)->fit.verdict});
+  if (entry.words().empty() && !bench.jagsIsCurrent &&
+      std::ranges::count(std::views::values(bench.kept), bench.current) == 0)
+    candidates.push_back(
+        {"current", bench.trial().criteria(bench.warnings), bench.trial().fit.verdict});
   fmt::print("{}", compareFits(std::move(candidates)));
 }
 
@@ -192,6 +202,9 @@ void writeFolder(Workbench &bench, const Entry &entry) {
   const Fit &result = bench.trial().fit;
   prepareFolder(folder, overwrite);
   writeFit(folder, result);
+  if (std::ranges::count(result.recipe.arguments, Draft::kUnrecorded) > 0 && !result.criteria)
+    fmt::print(stderr, "note: no file holds these data, so `lacewing compare` can use the folder "
+                       "only if `criteria` comes before `write`\n");
 }
 
 void writeReport(Workbench &bench, const Entry &entry) {
@@ -199,8 +212,8 @@ void writeReport(Workbench &bench, const Entry &entry) {
   const Trial &trial = bench.trial();
   if (!overwrite && !isFreeForReport(file))
     refuseToReplace(file);
-  writeText(file,
-            makeReport({&trial.fit, 1}, &trial.study, trial.options, ConsoleWatch(bench.warnings)));
+  runtime::writeText(file, makeReport({&trial.fit, 1}, &trial.draft.study, trial.options,
+                                      ConsoleWatch(bench.warnings)));
 }
 
 } // namespace
@@ -218,7 +231,7 @@ std::span<const Command> fitCommands() {
         Expressions, chooseSampler},
        {"criteria", "find DIC, WAIC, LOO and the marginal likelihood", Nothing, showCriteria},
        {"keep NAME", "name the current fit", Nothing, keep},
-       {"use NAME", "make a kept fit the current one", Fits, use},
+       {"use NAME", "return to a kept fit, and to its model and data", Fits, use},
        {"fits", "list the kept fits", Nothing, listFits},
        {"compare [NAME...]", "rank kept fits by how well they predict", Fits, compare},
        {"write DIR [--overwrite]", "keep the current fit in a folder, as `--out` does", Files,

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 #include <histedit.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -43,6 +45,10 @@ struct LineEditor::Library {
     constexpr std::size_t kMostListed = 60;
     const LineInfo *line = el_line(editor);
     const std::string_view typed(line->buffer, line->cursor);
+    // A tab with more input behind it is part of pasted text.
+    if (int waiting = 0; (ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting > 0) ||
+                         typed.find_first_not_of(' ') == std::string_view::npos)
+      return el_insertstr(editor, "  ") == 0 ? CC_REFRESH : CC_ERROR;
     auto [start, words] = of(editor).complete(typed);
     if (words.empty())
       return CC_REFRESH_BEEP;

@@ -6,6 +6,7 @@
 #include "compiler/repl/Problems.h"
 #include "compiler/repl/Workbench.h"
 #include "compiler/syntax/Parse.h"
+#include "runtime/output/FieldWriter.h"
 
 #include <fmt/format.h>
 
@@ -22,6 +23,12 @@ Source recordFile(Draft &draft, const fs::path &path, InputKind kind) {
   Source source = readSource(path);
   draft.recipe.add({fs::absolute(path), source->text}, kind);
   return source;
+}
+
+/// A recipe reads its data in order, so typed ones count as files.
+void recordTyped(Draft &draft, std::string text) {
+  draft.recipe.arguments.push_back(fmt::format("<data {}>.R", draft.recipe.inputs.size() + 1));
+  draft.recipe.add({draft.recipe.arguments.back(), std::move(text)}, InputKind::Model);
 }
 
 void printLines(std::string_view prefix, std::string_view text) {
@@ -50,7 +57,7 @@ void load(Workbench &bench, const Entry &entry) {
       for (const fs::path &path : *paths)
         arguments.push_back(option + fs::absolute(path).string());
     for (const std::string &setting : request.settings)
-      arguments.push_back("--set=" + setting);
+      recordTyped(draft, setting);
     for (std::size_t k = 0; k < words.size(); ++k)
       if (words[k].starts_with("--dialect") || words[k].starts_with("--order"))
         arguments.push_back(words[k].find('=') == std::string::npos ? words[k] + "=" + words[k + 1]
@@ -63,8 +70,7 @@ void load(Workbench &bench, const Entry &entry) {
 void showModel(Workbench &bench, const Entry &) { printLines("", bench.study().text->text); }
 
 void readModel(Workbench &bench, const Entry &entry) {
-  if (entry.words().empty())
-    return showModel(bench, entry);
+
   bench.edit([&](Draft &draft) { setModelText(draft.study, readSource(onlyWord(entry))); });
 }
 
@@ -111,11 +117,8 @@ void setData(Workbench &bench, const Entry &entry) {
   if (entry.words().empty())
     refuseUsage(entry);
   bench.edit([&](Draft &draft) {
-    const Source typed = makeSource(fmt::format("typed-{}.R", draft.recipe.inputs.size() + 1),
-                                    std::string(entry.rest.text()));
-    addData(draft, typed, bench.warnings);
-    draft.recipe.add(*typed, InputKind::Model);
-    draft.recipe.arguments.push_back(typed->name);
+    addData(draft, makeSource("input.R", std::string(entry.rest.text())), bench.warnings);
+    recordTyped(draft, std::string(entry.rest.text()));
   });
 }
 
@@ -125,7 +128,7 @@ void unsetData(Workbench &bench, const Entry &entry) {
     Diagnostic(problem::kUnknownName, entry.rest, "array of data", name).raise();
   bench.edit([&](Draft &draft) {
     draft.study.data.arrays.erase(name);
-    draft.forgetSourcesOfData();
+    draft.recipe.arguments.emplace_back(Draft::kUnrecorded);
   });
 }
 
@@ -149,27 +152,30 @@ void undo(Workbench &bench, const Entry &) {
 
 void saveModel(Workbench &bench, const Entry &entry) {
   const auto [file, overwrite] = destinationOf(entry);
-  const std::string &text = bench.study().text->text;
-  if (fs::exists(file) && !overwrite && !bench.saved.contains(fs::absolute(file)))
+  std::string text = bench.study().text->text;
+  if (!text.ends_with('\n'))
+    text += '\n';
+  // What was saved there may since have been edited.
+  if (fs::exists(file) && !overwrite && !bench.saved.contains(readSource(file)->text))
     refuseToReplace(file);
-  writeText(file, text.ends_with('\n') ? text : text + "\n");
-  bench.saved.insert(fs::absolute(file));
+  runtime::writeText(file, text);
+  bench.saved.insert(std::move(text));
 }
 
 } // namespace
 
 void editModel(Workbench &bench, const Entry &entry) {
-  std::vector<std::string> replaced;
+  std::vector<std::string> changes;
   bench.edit([&](Draft &draft) {
     if (entry.kind == Entry::Kind::Model)
       setModelText(draft.study, makeSource("model", entry.source->text));
     else if (entry.kind == Entry::Kind::Definitions)
       addDefinitions(draft.study, entry.source);
     else
-      replaced = addStatements(draft.study, entry.source);
+      changes = addStatements(draft.study, entry.source);
   });
-  for (const std::string &relation : replaced)
-    printLines("replaced: ", relation);
+  for (const std::string &change : changes)
+    printLines("", change);
 }
 
 std::span<const Command> modelCommands() {

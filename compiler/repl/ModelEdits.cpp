@@ -50,13 +50,22 @@ public:
     reparse(std::string(draft.text->text).replace(begin, end - begin, replacement));
   }
 
-  void append(const std::string &statements) {
-    const std::size_t brace = closingBrace();
-    const std::size_t before = draft.text->text.find_last_not_of(" \t", brace - 1);
+  /// At the end of a loop, or else of the model.
+  void append(const std::string &statements, const ast::Loop *loop = nullptr) {
+    const std::size_t opening = loop ? plain.find_first_not_of(kSpace, loop->range.end) : 0;
+    const std::size_t brace = loop ? closingBracket(plain, opening + 1) : closingBrace();
+    const std::string &text = draft.text->text;
+    const std::size_t end = text.find_last_not_of(" \t", brace - 1) + 1;
+    const bool ownLine = text[end - 1] == '\n';
+    const std::string margin = ownLine ? text.substr(end, brace - end) : "";
     static const std::regex newline("\n");
-    replace(before + 1, brace,
-            fmt::format("{}  {}\n", draft.text->text[before] == '\n' ? "" : "\n",
-                        std::regex_replace(statements, newline, "\n  ")));
+    replace(end, brace,
+            fmt::format("{}{}  {}\n{}", ownLine ? "" : "\n", margin,
+                        std::regex_replace(statements, newline, "\n  " + margin), margin));
+  }
+
+  [[nodiscard]] bool hasBraces(const ast::Loop &loop) const {
+    return plain[plain.find_first_not_of(kSpace, loop.range.end)] == '{';
   }
 
   /// Removes the relations that `matches` accepts, with the loops that are then empty.
@@ -139,6 +148,49 @@ std::optional<SourceRange> findReplaced(const ast::File &file, const ir::Relatio
   return same.empty() ? std::nullopt : std::optional(same[0].range);
 }
 
+/// The loop that counts the indices of a relation that was typed without one; null if it has none.
+const ast::Loop *findLoopFor(const Editor &editor, const Dataset &data, const ir::Relation &typed) {
+  const std::vector<ir::Relation> relations = ir::flatten(editor.file().model);
+  std::set<std::string> counters;
+  for (const ast::Expr &index : typed.target.operands)
+    if (index.kind == ast::Expr::Kind::Name && !data.arrays.contains(index.name) &&
+        std::ranges::count(relations, index.name,
+                           [](const ir::Relation &old) { return old.target.name; }) == 0)
+      counters.insert(index.name);
+  if (counters.empty())
+    return nullptr;
+  std::map<std::string, const ast::Loop *> byValues;
+  for (const ir::Relation &old : relations) {
+    std::set<std::string> missing = counters;
+    std::string values;
+    for (const ast::Loop *loop : old.loops) {
+      values += ast::print(loop->values) + ";";
+      if (missing.erase(loop->counter) == 0 || !editor.hasBraces(*loop))
+        break;
+      if (missing.empty())
+        byValues[values] = loop;
+    }
+  }
+  if (byValues.size() != 1)
+    Diagnostic(problem::kWhichLoop, typed.target.range, ast::print(typed.target))
+        .hint("type it inside its loop; or, to replace a relation, with the left side that `show` "
+              "gives")
+        .raise();
+  return byValues.begin()->second;
+}
+
+/// Says of a new relation if its variable is already defined, since the two may clash.
+std::string describeAdded(const Editor &editor, const Dataset &data, const ir::Relation &typed) {
+  const std::string &name = typed.target.name;
+  std::string line = fmt::format("added: {}", typed.range.text());
+  for (const ir::Relation &old : ir::flatten(editor.file().model))
+    if (old.target.name == name)
+      return fmt::format("{}, beside `{}`; `undo` takes it back", line, old.range.text());
+  if (!typed.stochastic && data.arrays.contains(name))
+    line += fmt::format(", but `{}` is in the data; `undo` and `set` would change that", name);
+  return line;
+}
+
 } // namespace
 
 void setModelText(Study &study, Source text) {
@@ -153,25 +205,32 @@ std::vector<std::string> addStatements(Study &study, const Source &typed) {
   const std::vector<ast::Statement> statements = parseStatements({typed, 0, typed->text.size()});
   const std::vector<ir::Relation> relations = ir::flatten(statements);
   Editor editor(study);
-  std::vector<std::string> replaced;
+  std::vector<std::string> changes;
   if (std::ranges::any_of(relations,
                           [](const ir::Relation &relation) { return !relation.loops.empty(); })) {
-    replaced = editor.remove([&](const ir::Relation &old) {
+    const auto isReplaced = [&](const ir::Relation &old) {
       return std::ranges::count(relations, elementsOf(old), elementsOf) > 0;
-    });
+    };
+    for (const std::string &old : editor.remove(isReplaced))
+      changes.push_back("replaced: " + old);
+    for (const ir::Relation &relation : relations)
+      changes.push_back(describeAdded(editor, study.data, relation));
     editor.append(trimmed(typed->text));
   } else {
     for (const ir::Relation &relation : relations)
       if (const std::optional<SourceRange> old = findReplaced(editor.file(), relation)) {
-        replaced.emplace_back(old->text());
+        changes.push_back(fmt::format("replaced: {}", old->text()));
         editor.replace(old->begin, old->end, relation.range.text());
       } else {
+        const ast::Loop *loop = findLoopFor(editor, study.data, relation);
+        changes.push_back(describeAdded(editor, study.data, relation));
         editor.append(relations.size() == 1 ? trimmed(typed->text)
-                                            : std::string(relation.range.text()));
+                                            : std::string(relation.range.text()),
+                      loop);
       }
   }
   editor.commit();
-  return replaced;
+  return changes;
 }
 
 void addDefinitions(Study &study, const Source &typed) {

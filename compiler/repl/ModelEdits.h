@@ -7,8 +7,9 @@ namespace lacewing {
 
 void setModelText(Study &study, Source text);
 
-/// Adds relations and loops. A relation takes the place of one with the same left side, inside its
-/// loops; a loop removes the relations over the same indices. Returns those that were replaced.
+/// Adds relations and loops. A relation takes the place of one with the same left side, or else
+/// goes into the loop that counts its indices; a loop removes the relations over the same indices.
+/// Returns a line on each change.
 std::vector<std::string> addStatements(Study &study, const Source &typed);
 
 /// Adds distributions and functions, in place of the model's own of the same names.

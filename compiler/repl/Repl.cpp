@@ -27,7 +27,7 @@ void runJags(Workbench &bench, const Entry &entry) {
     return;
   bench.history.push_back(std::move(*before));
   if (!text.starts_with("model"))
-    bench.draft.forgetSourcesOfData();
+    bench.draft.recipe.arguments.emplace_back(Draft::kUnrecorded);
 }
 
 /// A word that is no variable is more likely a misspelt command.
@@ -37,8 +37,13 @@ void refuseStrayWord(const Workbench &bench, const Entry &entry) {
   if (!std::ranges::all_of(word, [](unsigned char c) { return std::isalpha(c) != 0; }) ||
       variableNames(bench).contains(word) || functionNames(bench).contains(word))
     return;
+  static const std::map<std::string, std::string> kElsewhere{
+      {"dic", "criteria"}, {"waic", "criteria"}, {"loo", "criteria"}, {"plot", "trace"},
+      {"hist", "density"}, {"ls", "data"},       {"export", "write"}};
   const Words commands = commandNames();
-  if (const auto close = closestSpelling(word, std::vector(commands.begin(), commands.end())))
+  if (const auto close = kElsewhere.contains(word)
+                             ? kElsewhere.at(word)
+                             : closestSpelling(word, std::vector(commands.begin(), commands.end())))
     Diagnostic(problem::kUnknownName,
                {entry.source, entry.rest.begin, entry.rest.begin + word.size()},
                "command or variable", word)
@@ -105,7 +110,9 @@ int runRepl() {
     if (!editor && interrupted())
       return static_cast<int>(ExitStatus::Interrupted);
   }
-  return static_cast<int>(failed && !editor ? ExitStatus::BadInput : ExitStatus::Fitted);
+  if (editor || (!failed && (!bench.current || bench.current->fit.verdict.trusted)))
+    return static_cast<int>(ExitStatus::Fitted);
+  return static_cast<int>(failed ? ExitStatus::BadInput : ExitStatus::Untrusted);
 }
 
 } // namespace lacewing

@@ -17,7 +17,7 @@ const JointDraws &Trial::joint(Warnings &warnings) {
   if (fitter->hasChains())
     return lazyJoint.emplace(fitter->jointDraws());
   fmt::print(stderr, "note: INLA has no draws, so they are made by MCMC\n");
-  Drawn drawn = redraw(study, options, ConsoleWatch(warnings));
+  Drawn drawn = redraw(draft.study, options, ConsoleWatch(warnings));
   if (interrupted())
     Diagnostic(problem::kNotYet, {}, "set of draws").hint("the work was interrupted").raise();
   if (!drawn.fit.verdict.trusted)
@@ -27,7 +27,7 @@ const JointDraws &Trial::joint(Warnings &warnings) {
 
 const DrawnCriteria &Trial::criteria(Warnings &warnings) {
   if (!fit.criteria)
-    fit.criteria = findCriteria(study, options, fit, joint(warnings), ConsoleWatch(warnings));
+    fit.criteria = findCriteria(draft.study, options, fit, joint(warnings), ConsoleWatch(warnings));
   return *fit.criteria;
 }
 
@@ -50,6 +50,8 @@ void Workbench::edit(const std::function<void(Draft &)> &change) {
   while (history.size() > kMostUndone ||
          (history.size() > 1 && history.size() * values > kMostValuesKept))
     history.erase(history.begin());
+  if (jagsIsCurrent)
+    fmt::print(stderr, "note: `update` sees a change only after `compile`\n");
 }
 
 const Study &Workbench::study() const {
@@ -61,6 +63,10 @@ const Study &Workbench::study() const {
 }
 
 Trial &Workbench::trial() const {
+  if (jagsIsCurrent)
+    Diagnostic(problem::kNotYet, {}, "fit since `update`")
+        .hint("this command needs one from `fit` or `use`")
+        .raise();
   if (!current)
     Diagnostic(problem::kNotYet, {}, "fit")
         .hint("make one with `fit`; `help` lists the commands")

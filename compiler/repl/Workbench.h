@@ -5,9 +5,20 @@
 
 namespace lacewing {
 
+/// The model and data at the prompt, and how they came about.
+struct Draft {
+  Study study;
+  std::vector<Dataset> inits;
+  /// The data files, in order, and the arguments that name them; for the recipe of a saved fit.
+  Recipe recipe;
+
+  /// A change that no file records, such as `unset`, leaves this among the arguments.
+  static constexpr const char *kUnrecorded = "<the data at the prompt>";
+};
+
 /// A fit that was made at the prompt, with the model and data as they then were.
 struct Trial {
-  Study study;
+  Draft draft;
   FitOptions options;
   Fit fit;
   /// Its chains, so that it can go on.
@@ -21,17 +32,6 @@ struct Trial {
 
 private:
   std::optional<JointDraws> lazyJoint;
-};
-
-/// The model and data at the prompt, and how they came about.
-struct Draft {
-  Study study;
-  std::vector<Dataset> inits;
-  /// The data files, in order, and the arguments that name them; for the recipe of a saved fit.
-  Recipe recipe;
-
-  /// For a change that no file records. A saved fit then says that its data are not on record.
-  void forgetSourcesOfData() { recipe.arguments.emplace_back("data changed at the prompt"); }
 };
 
 /// All that the commands work on.
@@ -49,8 +49,8 @@ struct Workbench {
   JagsSession jags{draft.study, warnings};
   /// The latest draws are those of JAGS's commands.
   bool jagsIsCurrent = false;
-  /// The files that `save` has written, and so may write again.
-  std::set<std::filesystem::path> saved;
+  /// The texts that `save` has written, and so may write over.
+  std::set<std::string> saved;
   bool done = false;
 
   /// Changes the draft so that `undo` can change it back. If `change` throws, nothing has changed.

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 
 namespace lacewing::script {
 namespace {
@@ -67,14 +66,6 @@ std::string bugsList(const Arrays &arrays) {
                                         rVector(reversed.values), fmt::join(array.extents, ",")));
   }
   return fmt::format("list({})\n", fmt::join(entries, ",\n"));
-}
-
-void writeText(const std::filesystem::path &path, std::string_view text) {
-  std::ofstream file(path, std::ios::binary);
-  file << text;
-  file.close();
-  if (!file)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
 } // namespace lacewing::script

@@ -16,7 +16,4 @@ using Arrays = decltype(Dataset::arrays);
 /// As OpenBUGS does, with the last index fastest.
 [[nodiscard]] std::string bugsList(const Arrays &arrays);
 
-/// Throws std::system_error.
-void writeText(const std::filesystem::path &path, std::string_view text);
-
 } // namespace lacewing::script

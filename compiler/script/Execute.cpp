@@ -7,6 +7,7 @@
 #include "compiler/script/JagsOutput.h"
 #include "compiler/script/ParseScript.h"
 #include "compiler/script/Problems.h"
+#include "runtime/output/FieldWriter.h"
 
 #include <algorithm>
 
@@ -96,7 +97,7 @@ public:
     case SetSeed:
       return setSeed();
     case WriteLog:
-      return writeText(command.subject, workspace.log);
+      return runtime::writeText(command.subject, workspace.log);
     case Run:
       return runNested();
     case ChangeDirectory:
@@ -278,7 +279,7 @@ private:
     const std::size_t which = chain();
     sample([&](CompiledModel &model, const auto &watch) {
       if (const std::optional<Arrays> values = model.parametersOf(which, watch))
-        writeText(command.subject, generatorDump(model.nextSeed(which)) + rDump(*values));
+        runtime::writeText(command.subject, generatorDump(model.nextSeed(which)) + rDump(*values));
     });
   }
 
@@ -286,15 +287,15 @@ private:
     sample([&](CompiledModel &model, const auto &watch) {
       for (std::size_t which = 0; which < model.chainCount(); ++which)
         if (const std::optional<Arrays> values = model.parametersOf(which, watch))
-          writeText(fmt::format("{}{}.txt", command.stem.value_or(""), which + 1),
-                    bugsList(*values));
+          runtime::writeText(fmt::format("{}{}.txt", command.stem.value_or(""), which + 1),
+                             bugsList(*values));
     });
   }
 
   void writeSamplers() {
     sample([&](CompiledModel &model, const auto &watch) {
       if (const SettledChains *chains = model.settledChains(watch))
-        writeText(command.subject, chains->listSamplers());
+        runtime::writeText(command.subject, chains->listSamplers());
     });
   }
 

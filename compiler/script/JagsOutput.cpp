@@ -130,7 +130,7 @@ void writeData(const Workspace &workspace, const Command &command) {
     data = withDataBlock(study.file, study.data, study.binding.dialect.value_or(Dialect::Jags),
                          study.binding.seed);
   }
-  writeText(command.subject, rDump(data.arrays));
+  runtime::writeText(command.subject, rDump(data.arrays));
 }
 
 void writeJagsCoda(Workspace &workspace, const Command &command) {
@@ -160,8 +160,8 @@ void writeMonitors(Workspace &workspace, const Command &command) {
       monitors.push_back(&monitor);
       entries.push_back(fmt::format("\"{}\" = {}", monitor.name, rArrayOf(model, monitor)));
     }
-  writeText(command.subject,
-            fmt::format("`{}` <- list({})\n", command.type, fmt::join(entries, ",\n")));
+  runtime::writeText(command.subject,
+                     fmt::format("`{}` <- list({})\n", command.type, fmt::join(entries, ",\n")));
   if (monitors.empty())
     workspace.warnings.emplace_back(problem::kNoMonitors, command.range, "*");
   else

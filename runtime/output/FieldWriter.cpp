@@ -99,4 +99,10 @@ void FieldWriter::fail() const {
   throw std::system_error(cause, "cannot write " + path_.string());
 }
 
+void writeText(const std::filesystem::path &path, std::string_view text) {
+  FieldWriter file(path);
+  file.verbatim(text);
+  file.close();
+}
+
 } // namespace lacewing::runtime

@@ -42,4 +42,7 @@ private:
   bool rowStarted_ = false;
 };
 
+/// Throws std::system_error, as a FieldWriter does.
+void writeText(const std::filesystem::path &path, std::string_view text);
+
 } // namespace lacewing::runtime

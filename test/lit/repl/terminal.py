@@ -43,6 +43,10 @@ class Terminal:
         self.press(keys + "\r")
         return self.expect("(?s)\n.*?" + prompt)
 
+    def complete(self, keys, added):
+        self.press(keys + "\t")
+        self.expect(re.escape(keys[-1] + added))
+
     def interrupt(self):
         os.write(self.device, CTRL_C.encode())
         return self.expect(PROMPT)
@@ -54,11 +58,16 @@ class Terminal:
 
 os.symlink(sys.argv[1], "e")
 terminal = Terminal()
-terminal.enter("loa\t e/mich\tmo\t e/mich\td\t")
-assert "Converged" in terminal.enter("fit --see\t 1")
-assert "support" in terminal.enter("help dweib")
-assert "replaced: sd.run ~ dunif(0, 300)" in terminal.enter("sd.r\t ~ duni\t(0, 200)")
-assert "\nlight > 800" in terminal.enter("lig\t 800" + 4 * LEFT + " >")
+for keys, added in ("loa", "d"), (" e/mich", "elson/"), ("mo", "del.bug"):
+    terminal.complete(keys, added)
+terminal.enter(" e/michelson/data.csv")
+terminal.complete("fit --see", "d")
+assert "Converged" in terminal.enter(" 1")
+terminal.complete("sd.r", "un")
+terminal.complete(" ~ duni", "f")
+assert "replaced: sd.run ~ dunif(0, 300)" in terminal.enter("(0, 200)")
+assert "added: t  ~ dexp(1)" in terminal.enter("t\t~ dexp(1)"), "a pasted tab is no completion"
+assert "\nlight > 800" in terminal.enter("light 800" + 4 * LEFT + " >")
 assert "\nlight > 800" in terminal.enter(UP)
 
 plot = terminal.enter("trace light")
