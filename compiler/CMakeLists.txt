@@ -6,6 +6,8 @@ find_library(CSV_LIBRARY csv REQUIRED)
 llvm_map_components_to_libnames(llvm_libraries orcjit x86codegen)
 
 lacewing_library(syntax lacewing_grammar Boost::headers)
+# In a batch, GCC 12 wrongly finds a moved variant uninitialised.
+set_target_properties(lacewing_syntax PROPERTIES UNITY_BUILD OFF)
 lacewing_library(data lacewing_syntax simdjson::simdjson ${CSV_LIBRARY})
 lacewing_library(ir lacewing_syntax lacewing_stdlib lacewing_model Boost::headers)
 lacewing_library(bind lacewing_ir lacewing_data)

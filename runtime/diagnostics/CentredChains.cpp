@@ -17,7 +17,8 @@ namespace {
 /// By this lag, direct sums have cost about as much as a Fourier transform for all lags.
 constexpr std::size_t kDirectLags = 128;
 
-LACEWING_VECTORISED double dot(const double *left, const double *right, std::size_t count) {
+LACEWING_VECTORISED double sumOfProducts(const double *left, const double *right,
+                                         std::size_t count) {
   // Four running sums hide the latency of an addition.
   Lanes a{}, b{}, c{}, d{};
   std::size_t i = 0;
@@ -70,7 +71,7 @@ LACEWING_VECTORISED double subtractMean(std::span<double> values) {
 double centre(std::span<double> values) { return subtractMean(values); }
 
 double sumOfSquares(std::span<const double> values) {
-  return dot(values.data(), values.data(), values.size());
+  return sumOfProducts(values.data(), values.data(), values.size());
 }
 
 CentredChains::CentredChains(std::vector<double> draws, std::size_t length)
@@ -94,7 +95,7 @@ double CentredChains::autocovariance(std::size_t lag) {
   }
   double sum = 0;
   for (std::size_t start = 0; start < deviations_.size(); start += length_)
-    sum += dot(&deviations_[start], &deviations_[start + lag], length_ - lag);
+    sum += sumOfProducts(&deviations_[start], &deviations_[start + lag], length_ - lag);
   return sum / deviations_.size();
 }
 
