@@ -45,7 +45,7 @@ class Terminal:
 
     def complete(self, keys, added):
         self.press(keys + "\t")
-        self.expect(re.escape(keys[-1] + added))
+        self.expect(f"(?s){re.escape(keys[-1])}.*{re.escape(added)}$")
 
     def interrupt(self):
         os.write(self.device, CTRL_C.encode())
