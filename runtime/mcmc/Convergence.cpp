@@ -99,10 +99,10 @@ private:
     const double enough =
         std::max({kFewestDraws, 4 * rule.ess,
                   kMostValues / static_cast<double>(chains.draws().derivedCount())});
-    return std::max<std::int64_t>(
-        1, static_cast<std::int64_t>(
-               std::min(static_cast<double>(chains.length() * std::ssize(chains)) / enough,
-                        static_cast<double>(chains.length() / kShortestRun))));
+    const auto total = static_cast<double>(chains.length() * std::ssize(chains));
+    const std::int64_t stride =
+        std::min(static_cast<std::int64_t>(total / enough), chains.length() / kShortestRun);
+    return std::max<std::int64_t>(stride, 1);
   }
 
   std::vector<double> measureAll() {

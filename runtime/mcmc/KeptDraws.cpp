@@ -103,7 +103,8 @@ void KeptDraws::readBlock(Columns columns, std::int64_t stride, std::vector<doub
   std::size_t count = 0;
   const auto visit = [&](std::span<const double> row) {
     std::ranges::copy(row, &tile[count % kTile * row.size()]);
-    if (++count % kTile != 0 && count != height)
+    ++count;
+    if (count % kTile != 0 && count != height)
       return;
     const std::size_t first = (count - 1) / kTile * kTile;
     for (std::size_t k = 0; k < row.size(); ++k)
