@@ -28,7 +28,7 @@ Pareto fitPareto(std::span<const double> excesses) {
     takeLogarithms(logs);
     return sumOf(logs) / count;
   };
-  const double quartile = excesses[static_cast<std::size_t>(count / 4 + 0.5) - 1];
+  const double quartile = excesses[(excesses.size() + 2) / 4 - 1];
   std::vector<double> thetas(30 + static_cast<std::size_t>(std::sqrt(count)));
   std::vector<double> weights(thetas.size());
   for (std::size_t j = 0; j < thetas.size(); ++j) {

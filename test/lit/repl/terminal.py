@@ -70,7 +70,7 @@ assert "added: t  ~ dexp(1)" in terminal.enter("t\t~ dexp(1)"), "a pasted tab is
 assert "\nlight > 800" in terminal.enter("light 800" + 4 * LEFT + " >")
 assert "\nlight > 800" in terminal.enter(UP)
 
-plot = terminal.enter("trace light")
+plot = terminal.enter("trace light").split("changes")[1]
 assert re.search("[\u2801-\u28ff]", plot) and max(map(len, plot.splitlines())) <= COLUMNS, plot
 
 terminal.enter("for (i in 1:2) {", prompt=r"\.\.\. ")
