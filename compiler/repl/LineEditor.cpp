@@ -76,7 +76,7 @@ struct LineEditor::Library {
 LineEditor::LineEditor(Complete complete) {
   constexpr int kLinesRemembered = 2000;
 
-  library.reset(new Library{std::move(complete)});
+  library = std::make_unique<Library>(std::move(complete));
   library->record(H_SETSIZE, kLinesRemembered);
   library->record(H_SETUNIQUE, 1);
   library->record(H_LOAD, library->file.c_str());
