@@ -35,9 +35,12 @@ Expr inside(const Expr &value, const Expr &lower, const Expr &upper, Space space
 /// order constraints until there is room.
 Density asPenalty(const Density &density) {
   constexpr double kMargin = 0.01;
+  // A term with no probability costs exactly as much as a count that is one too large, so that
+  // either conflict can be passed on as the other.
+  constexpr double kBreach = 0x1p-12;
   const Expr possible = both(density.domain, density.support);
   Expr penalty =
-      select(possible, select(less(abs(density.value), INFINITY), 0.0, 1.0), 2 * kMargin * kMargin);
+      select(possible, select(less(abs(density.value), INFINITY), 0.0, 1 + kBreach), kBreach);
   for (const Expr &condition : conjuncts(possible)) {
     const bool compares = condition.is(Op::Less) || condition.is(Op::LessEqual);
     const bool whole = compares && condition[0]->range.whole && condition[1]->range.whole;
