@@ -72,8 +72,8 @@ FixedTotals findFixedTotals(const Dependence &dependence) {
           const int unknown = dependence.unknownAt(cell);
           plain = plain && unknown >= 0 && weight == form.weights.begin()->second &&
                   taken.insert(cell).second && program.unknowns[unknown].space <= Space::Whole &&
-                  (found.unknowns.empty() || program.unknowns[unknown].space ==
-                                                 program.unknowns[*found.unknowns.begin()].space);
+                  (cells.empty() || program.unknowns[unknown].space ==
+                                        program.unknowns[dependence.unknownAt(cells[0])].space);
           found.unknowns.insert(unknown);
           cells.push_back(cell);
         }

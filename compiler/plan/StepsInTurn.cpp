@@ -45,8 +45,9 @@ public:
         for (const int unknown : unknowns)
           addSingleSiteStep(kind, unknown, unknowns, steps);
     }
-    if (!maker.totals.unknowns.empty())
-      steps.push_back(exchangeStep());
+    for (const Space space : {Space::Real, Space::Whole})
+      if (Step step = exchangeStep(space); !step.unknowns.empty())
+        steps.push_back(std::move(step));
     return steps;
   }
 
@@ -146,13 +147,16 @@ private:
   }
 
   /// A cell that is alone in its sum is fixed; one that is in no sum moves alone.
-  [[nodiscard]] Step exchangeStep() const {
+  [[nodiscard]] Step exchangeStep(Space space) const {
     Step step{SamplerKind::Exchange, maker.totals.unknowns};
+    std::erase_if(step.unknowns,
+                  [&](int unknown) { return program.unknowns[unknown].space != space; });
     for (std::size_t sum = 0; sum < maker.totals.sums.size(); ++sum)
-      if (maker.totals.sums[sum].size() > 1)
+      if (maker.totals.sums[sum].size() > 1 &&
+          step.unknowns.contains(dependence.unknownAt(maker.totals.sums[sum][0])))
         step.members.add(maker.totals.sums[sum]);
     const std::set<Cell> summed(maker.totals.sums.cells.begin(), maker.totals.sums.cells.end());
-    for (const int unknown : maker.totals.unknowns)
+    for (const int unknown : step.unknowns)
       for (const Cell &cell : program.unknowns[unknown].members.cells)
         if (!summed.contains(cell))
           step.members.add({&cell, 1});
