@@ -135,7 +135,8 @@ public:
 
 private:
   [[nodiscard]] Heights along(std::vector<double> point, double value, std::size_t axis) const {
-    return [this, from = point[axis], point = std::move(point), value, axis](double by) mutable {
+    const double from = point[axis];
+    return [this, from, point = std::move(point), value, axis](double by) mutable {
       point[axis] = from + by;
       return logDensity(point) - value;
     };
