@@ -75,7 +75,10 @@ std::vector<std::string> adviceOn(const Fit &fit) {
   if (mentions("improper") || mentions("vague"))
     return {"Give the parameter that is named a proper prior that rules out absurd values, and "
             "check that some data inform it."};
-  return adviceOnMixing(fit);
+  if (mentions("R-hat") || mentions("too few"))
+    return adviceOnMixing(fit);
+  return {
+      "More draws will not cure this. Change the model as the line above says, and fit it again."};
 }
 
 } // namespace
