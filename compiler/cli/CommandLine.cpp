@@ -162,7 +162,7 @@ public:
 
   Parser()
       : app("Fits Bayesian models written in the BUGS language. With no arguments, it starts a "
-            "session at a prompt.",
+            "prompt.",
             "lacewing") {
     invocation.fit.seed = std::random_device()() % 1'000'000'000;
     invocation.fit.threads = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));

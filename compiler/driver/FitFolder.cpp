@@ -35,7 +35,10 @@ void writePredictions(const fs::path &path, const DrawnCriteria &criteria) {
 
 void readPredictions(const fs::path &path, DrawnCriteria &criteria) {
   TableReader table(path);
-  table.expectColumns(2 + kPredictionColumns.size());
+  std::vector<std::string> headings{"variable", "value"};
+  for (const auto &[heading, part] : kPredictionColumns)
+    headings.emplace_back(heading);
+  table.expectHeadings(headings);
   while (table.nextRow()) {
     criteria.observations.push_back(table.text());
     criteria.values.push_back(table.number());
@@ -47,9 +50,15 @@ void readPredictions(const fs::path &path, DrawnCriteria &criteria) {
     table.fail("it has no rows");
 }
 
+std::vector<std::string> namesOfSummaries(const Fit &fit) {
+  std::vector<std::string> names(fit.summaries.size());
+  std::ranges::transform(fit.summaries, names.begin(), &runtime::NamedSummary::name);
+  return names;
+}
+
 void readSummaries(const fs::path &path, std::vector<runtime::NamedSummary> &rows) {
   TableReader table(path);
-  table.expectColumns(10);
+  table.expectHeadings({runtime::kSummaryHeadings.begin(), runtime::kSummaryHeadings.end()});
   while (table.nextRow()) {
     runtime::Summary &summary = rows.emplace_back(table.text()).summary;
     for (double *value : {&summary.mean, &summary.sd, &summary.q025, &summary.q50, &summary.q975,
@@ -64,7 +73,7 @@ void readInlaTables(const fs::path &folder, Fit &fit) {
     marginals.push_back({row.summary});
   if (fs::exists(folder / "marginals.csv")) {
     TableReader table(folder / "marginals.csv");
-    table.expectColumns(3);
+    table.expectHeadings({"variable", "value", "density"});
     for (auto row = fit.summaries.begin(); table.nextRow();) {
       row = std::ranges::find(row, fit.summaries.end(), table.text(), &runtime::NamedSummary::name);
       if (row == fit.summaries.end())
@@ -75,7 +84,7 @@ void readInlaTables(const fs::path &folder, Fit &fit) {
   }
   if (auto &criteria = fit.inla.fit.criteria) {
     TableReader table(folder / "observations.csv");
-    table.expectColumns(3);
+    table.expectHeadings({"variable", "log_cpo", "pit"});
     while (table.nextRow()) {
       fit.inla.observations.push_back(table.text());
       criteria->logCpo.push_back(table.number());
@@ -101,7 +110,7 @@ void summariseChains(const fs::path &folder, Fit &fit) {
                            static_cast<int>(std::max(1U, std::thread::hardware_concurrency())));
   for (std::size_t chain = 0; chain < tables.size(); ++chain) {
     if (chain > 0)
-      tables[chain].expectColumns(fit.summaries.size());
+      tables[chain].expectHeadings(namesOfSummaries(fit));
     while (tables[chain].nextRow())
       std::ranges::generate(draws.append(chain), [&] { return tables[chain].number(); });
   }
@@ -217,7 +226,7 @@ void readDraws(const fs::path &folder, Fit &fit, const std::function<bool(std::s
     if (columns.empty())
       continue;
     TableReader table(folder / kept::chainFile(chain), running);
-    table.expectColumns(fit.summaries.size());
+    table.expectHeadings(namesOfSummaries(fit));
     std::int64_t rows = 0;
     for (; !(running && rows == fit.length) && table.nextRow(); ++rows)
       for (std::size_t next = 0; const std::size_t column : columns) {

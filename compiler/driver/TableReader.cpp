@@ -25,9 +25,16 @@ std::vector<std::string> TableReader::headings() {
   return names;
 }
 
-void TableReader::expectColumns(std::size_t count) {
-  if (const std::size_t found = headings().size(); found != count)
-    fail(fmt::format("expected {} columns with commas between them, but found {}", count, found));
+void TableReader::expectHeadings(const std::vector<std::string> &expected) {
+  const std::vector<std::string> found = headings();
+  if (found.size() != expected.size())
+    fail(fmt::format("expected {} columns with commas between them, but found {}", expected.size(),
+                     found.size()));
+  // A spreadsheet may put a byte-order mark before the first.
+  for (std::size_t k = 0; k < found.size(); ++k)
+    if (found[k] != expected[k] && found[k] != "\xEF\xBB\xBF" + expected[k])
+      fail(fmt::format("column {} is `{}`, but should be `{}`", k + 1, excerpt(found[k]),
+                       excerpt(expected[k])));
 }
 
 bool TableReader::nextRow() {

@@ -13,7 +13,7 @@ public:
   explicit TableReader(std::filesystem::path file, bool mayBeCutOff = false);
 
   /// These two read the header.
-  void expectColumns(std::size_t count);
+  void expectHeadings(const std::vector<std::string> &expected);
   [[nodiscard]] std::vector<std::string> headings();
   [[nodiscard]] bool nextRow();
   /// These take the next fields of the row. An empty one is NaN.

@@ -6,8 +6,7 @@ namespace lacewing::runtime {
 
 void writeSummaryCsv(const std::filesystem::path &path, std::span<const NamedSummary> rows) {
   FieldWriter csv(path);
-  for (const char *heading : {"variable", "mean", "sd", "q2.5", "q50", "q97.5", "mcse_mean",
-                              "ess_bulk", "ess_tail", "rhat"})
+  for (const char *heading : kSummaryHeadings)
     csv.text(heading);
   csv.endRow();
   for (const auto &[name, summary] : rows) {

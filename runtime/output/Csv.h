@@ -1,6 +1,7 @@
 #pragma once
 #include "runtime/output/Table.h"
 
+#include <array>
 #include <filesystem>
 #include <span>
 #include <string>
@@ -8,6 +9,9 @@
 
 /// The CSV files of a kept fit. A failure throws std::system_error naming the file.
 namespace lacewing::runtime {
+
+inline constexpr std::array kSummaryHeadings{
+    "variable", "mean", "sd", "q2.5", "q50", "q97.5", "mcse_mean", "ess_bulk", "ess_tail", "rhat"};
 
 /// A row for each variable. Undefined values are empty fields.
 void writeSummaryCsv(const std::filesystem::path &path, std::span<const NamedSummary> rows);
