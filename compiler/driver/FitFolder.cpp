@@ -152,11 +152,8 @@ void writeFit(const fs::path &folder, const Fit &fit) {
 
 void writeSummaryTables(const Fit &fit,
                         const std::function<fs::path(const std::string &)> &pathFor) {
-  std::vector<std::string> names;
-  for (const runtime::NamedSummary &row : fit.summaries)
-    names.push_back(row.name);
   runtime::writeSummaryCsv(pathFor("summary.csv"), fit.summaries);
-  fit.inla.writeTables(names, pathFor);
+  fit.inla.writeTables(namesOfSummaries(fit), pathFor);
   if (fit.criteria)
     writePredictions(pathFor("observations.csv"), *fit.criteria);
 }

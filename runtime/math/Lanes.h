@@ -2,7 +2,11 @@
 #include <cstddef>
 
 /// Compiles a function both for baseline x86-64 and for AVX2 with FMA; the loader picks one.
+#ifdef __clang__ // it fails to emit templates that only such versions use
+#define LACEWING_VECTORISED
+#else
 #define LACEWING_VECTORISED [[gnu::target_clones("arch=x86-64-v3", "default")]]
+#endif
 /// For the helpers of such a function, which would otherwise be compiled for the baseline alone.
 #define LACEWING_INLINE [[gnu::always_inline]] inline
 #define LACEWING_INLINE_LAMBDA __attribute__((always_inline))
